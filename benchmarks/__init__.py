@@ -1,0 +1,1 @@
+"""Times shapeviz beside its peers, in one run: `make bench`."""

@@ -1,0 +1,23 @@
+"""Prints each section as a Markdown table."""
+
+import argparse
+
+from . import browser, engine, kernel
+
+SECTIONS = {
+    "import": engine.imports,
+    "ops": engine.operations,
+    "addresses": engine.addresses,
+    "exports": engine.exports,
+    "show": kernel.show,
+    "lab": browser.execute_to_interactive,
+    "frames": browser.frames,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
+chosen = parser.parse_args().sections or list(SECTIONS)
+if unknown := set(chosen) - set(SECTIONS):
+    parser.error(f"no such section: {', '.join(unknown)}")
+for name in chosen:
+    SECTIONS[name]()

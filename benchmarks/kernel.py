@@ -1,0 +1,91 @@
+"""From a call to a published mime bundle, inside a real kernel."""
+
+import json
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import shapeviz as sv
+
+from .measure import KINDS, SHAPES, array, table
+
+_LARGEST_FOR_TENSOR_LAYOUTS = 24  # elements; it takes seconds at 32x32
+
+
+@contextmanager
+def kernel() -> Iterator[Callable[[str], Any]]:
+    """Yields a function that runs code in a new kernel and reads the JSON that it last printed."""
+    from jupyter_client.manager import start_new_kernel
+
+    manager, client = start_new_kernel(cwd=os.getcwd())
+
+    def run(code: str) -> Any:
+        messages: list[Any] = []
+        reply = client.execute_interactive(code, output_hook=messages.append)["content"]
+        if reply["status"] != "ok":
+            raise RuntimeError(reply)
+        printed = "".join(message["content"].get("text", "") for message in messages)
+        return json.loads(printed.splitlines()[-1])
+
+    try:
+        yield run
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def time_bundle(draw: Callable[[], object], runs: int = 40) -> tuple[float, float]:
+    """The median ms, and the kB, of all that `draw` displays. Sending it is left out."""
+    from IPython.display import display
+    from IPython.utils.capture import capture_output
+
+    times: list[float] = []
+    while len(times) < runs and sum(times) < 1:
+        with capture_output() as captured:
+            start = time.perf_counter()
+            if (shown := draw()) is not None:
+                display(shown)
+            times.append(time.perf_counter() - start)
+    bundles = json.dumps([out.data for out in captured.outputs], default=str, ensure_ascii=False)
+    return 1e3 * statistics.median(times), len(bundles.encode()) / 1e3
+
+
+def compare_show(shape: tuple[int, ...], kind: str) -> None:
+    """Runs in the kernel."""
+    import rainbow_tensor
+    import tensor_layouts.viz
+    import treescope
+
+    x = array(shape, kind)
+    draws: list[Callable[[], object]] = [lambda: sv.show(x)]
+    if kind != "layout":
+        draws.append(lambda: treescope.display(x, autovisualize=True, streaming=False))
+        draws.append(lambda: rainbow_tensor.memory(x))
+        if x.size <= _LARGEST_FOR_TENSOR_LAYOUTS:
+            layout = tensor_layouts.Layout(shape, sv.layout(x).strides)
+            draws.append(lambda: tensor_layouts.viz.draw_layout(layout, colorize=True))
+    print(json.dumps(list(map(time_bundle, draws))))
+
+
+def show() -> None:
+    rows = []
+    with kernel() as run:
+        run("from benchmarks.kernel import compare_show; print(0)")
+        for shape, kind in [*[(s, k) for s in SHAPES for k in KINDS], ((10**6, 10**6), "layout")]:
+            (ours, size), *peers = run(f"compare_show({shape}, {kind!r})")
+            times = [ms for ms, _ in peers]
+            speed_up = min(times) / ours if times else "-"
+            rows.append([shape, kind, ours, size, *times, *["-"] * (3 - len(times)), speed_up])
+    header = ["shape", "input", "shapeviz", "kB", "treescope", "rainbow-tensor", "tensor-layouts"]
+    table("`show` to a mime bundle in a kernel, ms", [*header, "speed-up"], rows)
+
+    rows = []
+    for shape in [(4, 6), (4096, 4096)]:
+        with kernel() as run:
+            run(f"import numpy, time; x = numpy.empty({shape}).T; print(0)")
+            timed = "t = time.perf_counter(); import shapeviz; display(shapeviz.show(x))"
+            rows.append([shape, run(f"{timed}; print(1e3 * (time.perf_counter() - t))")])
+    table("The first call in a new kernel, with `import shapeviz`, ms", ["shape", "ms"], rows)

@@ -1,0 +1,86 @@
+/** The two ways in: an HTML output that finds the kernel's hub, and a displayed anywidget. */
+
+import { Listeners } from "./host";
+import { Figure } from "./mount";
+import type { Scene, SelectionData } from "./scene";
+
+/** The part of anywidget's model that we use. */
+interface Model<Traits> {
+  get<Name extends keyof Traits>(name: Name): Traits[Name];
+  set<Name extends keyof Traits>(name: Name, value: Traits[Name]): void;
+  save_changes(): void;
+  on(event: string, listener: () => void): void;
+  off(event: string, listener: () => void): void;
+  send(message: unknown): void;
+}
+
+type Hub = Model<{ selections: Record<number, SelectionData | undefined> }>;
+
+interface Descriptor {
+  scene: Scene;
+  selection: SelectionData;
+  link: [hub: string, figure: number] | null;
+}
+
+const hubs = () => (globalThis as { shapevizHubs?: Record<string, Hub> }).shapevizHubs ?? {};
+const watchedHubs = new WeakSet<Hub>();
+const hubListeners = new Listeners();
+/** Each output's listener lives as long as its element. */
+const listenerOf = new WeakMap<Element, () => void>();
+
+function watchHubs(): void {
+  for (const hub of Object.values(hubs())) {
+    if (!watchedHubs.has(hub)) hub.on("change:selections", hubListeners.call);
+    watchedHubs.add(hub);
+  }
+  hubListeners.call();
+}
+
+addEventListener("shapeviz-hub", watchHubs);
+watchHubs();
+
+/** Make interactive each element of this class. Its hub may arrive later, or never. */
+export function embed(className: string, { scene, selection, link }: Descriptor): void {
+  for (const host of document.querySelectorAll(`.${className}`)) {
+    if (listenerOf.has(host)) continue;
+    let unsent: SelectionData | undefined;
+    let seen = "";
+    const sync = () => {
+      const hub = link && hubs()[link[0]];
+      if (!hub) return;
+      const latest = hub.get("selections")[link[1]];
+      const text = JSON.stringify(latest);
+      if (unsent) hub.send({ figure: link[1], selection: unsent });
+      else if (latest && text !== seen) figure.select(latest);
+      [unsent, seen] = [undefined, text];
+    };
+    const figure = new Figure(host, scene, (made) => {
+      unsent = made;
+      sync();
+    });
+    figure.select(selection);
+    listenerOf.set(host, sync);
+    hubListeners.add(sync);
+    sync();
+  }
+}
+
+export function render(context: {
+  model: Model<{ scene: Scene; selection: SelectionData }>;
+  el: HTMLElement;
+}): () => void {
+  const { model, el } = context;
+  el.classList.add("mathjax_ignore", "tex2jax_ignore");
+  el.style.cssText = "flex:1 1 auto;min-width:0";
+  const figure = new Figure(el, model.get("scene"), (selection) => {
+    model.set("selection", selection);
+    model.save_changes();
+  });
+  const show = () => figure.select(model.get("selection"));
+  show();
+  model.on("change:selection", show);
+  return () => {
+    model.off("change:selection", show);
+    figure.dispose();
+  };
+}

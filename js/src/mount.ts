@@ -1,0 +1,208 @@
+/** Builds a scene's panels in an element and keeps them drawn. It knows nothing of anywidget. */
+
+import { readSelection, writeSelection } from "./boxes";
+import { Controls } from "./controls";
+import { element, spanElement } from "./dom";
+import { listen } from "./gestures";
+import { GridView } from "./gridView";
+import { type Theme, themeAround, watchHost } from "./host";
+import { IndexSpace } from "./indexSpace";
+import { MemorySpace } from "./memorySpace";
+import { readout } from "./readout";
+import type { Grid, Panel, Scene, SelectionData, Text } from "./scene";
+import { type Change, State } from "./state";
+import css from "./style.css";
+import { type Spot, Tensor } from "./tensor";
+
+const PAGE = 820;
+const SVG = "http://www.w3.org/2000/svg";
+
+export class Figure {
+  readonly root: HTMLElement;
+  private readonly tensors: Tensor[];
+  private readonly state: State;
+  private readonly views: GridView[] = [];
+  /** Each redraws one piece of text, or sizes one panel. */
+  private readonly writers: (() => void)[] = [];
+  private writeReadout?: () => void;
+  private readonly controls?: Controls;
+  private readonly thread = document.createElementNS(SVG, "path");
+  private readonly observer: ResizeObserver;
+  private look = "";
+
+  /** Replace the children of `host`. `onSelect` hears of each selection that the reader makes. */
+  constructor(host: Element, scene: Scene, onSelect: (selection: SelectionData) => void) {
+    this.tensors = scene.tensors.map((data) => new Tensor(data));
+    this.state = new State(
+      (change) => this.redraw(change),
+      () => onSelect(writeSelection(this.state.selection)),
+    );
+    const panels = scene.panels.map((panel) => this.buildPanel(panel));
+    const properties = { role: "figure", ariaLabel: scene.alt, onkeydown: keepTyping };
+    this.root = element("div", "sv", properties, element("style", "", {}, css), ...panels);
+    const subject = this.tensors.at(-1);
+    if (subject) {
+      this.controls = new Controls(this.state, this.views, subject);
+      this.root.append(this.controls.root);
+    }
+    const threads = document.createElementNS(SVG, "svg");
+    threads.classList.add("sv-thread");
+    threads.ariaHidden = "true";
+    threads.append(this.thread);
+    this.root.append(threads);
+
+    host.replaceChildren(this.root);
+    this.refresh();
+    // Resizing inside the observer's own callback would make the host's observers loop.
+    this.observer = new ResizeObserver(() => requestAnimationFrame(this.refresh));
+    this.observer.observe(this.root);
+    watchHost(this.refresh);
+  }
+
+  /** Show a selection that Python made. */
+  select(data: SelectionData): void {
+    const { state } = this;
+    const [subject, selection] = [this.tensors.at(-1), readSelection(data)];
+    const same = `${selection.boxes}` === `${state.selection.boxes}`;
+    if (!subject || (same && selection.boxes.length === state.selection.boxes.length)) return;
+    state.select(subject, selection);
+    if (state.pinned) this.reveal(state.pinned);
+  }
+
+  dispose(): void {
+    this.observer.disconnect();
+    this.root.remove();
+  }
+
+  /** Redraw if the width, theme or pixel ratio has changed. The root's listeners keep it alive. */
+  private readonly refresh = (): void => {
+    const { root } = this;
+    if (!root.clientWidth) return;
+    const look = `${root.clientWidth} ${themeAround(root).paper} ${devicePixelRatio}`;
+    if (look !== this.look) this.redraw("all");
+    this.look = look;
+  };
+
+  private redraw(change: Change): void {
+    if (change === "all") {
+      const theme = themeAround(this.root);
+      this.applyTheme(theme);
+      this.root.classList.toggle("sv-pans", this.state.options.dragPans);
+      for (const write of this.writers) write();
+      for (const view of this.views) view.layOut(theme);
+    } else {
+      for (const view of this.views) {
+        if (change === "selection") view.paintSelection();
+        view.paintPointer();
+      }
+    }
+    this.drawThread();
+    this.writeReadout?.();
+  }
+
+  private applyTheme(theme: Theme): void {
+    const set = (name: string, value: string) => this.root.style.setProperty(`--sv-${name}`, value);
+    for (const name of ["paper", "ink", "muted", "line"] as const) set(name, theme[name]);
+    for (const [at, colour] of theme.axes.entries()) set(`axis${at}`, colour);
+    for (const [tone, [ink, fill]] of Object.entries(theme.tones)) {
+      set(tone, ink);
+      set(`${tone}-fill`, fill);
+    }
+    this.root.style.colorScheme = theme.scheme;
+  }
+
+  private buildPanel({ width, grow, marks }: Panel): HTMLElement {
+    const panel = element("div", `sv-panel${width ? " sv-beside" : ""}`);
+    const size = (least: number) => {
+      panel.style.flex = `${+grow} 1 ${width ? `${Math.max(width, least)}px` : "100%"}`;
+    };
+    size(0);
+    for (const mark of marks) {
+      if (mark.mark === "text") {
+        panel.append(this.buildText(mark));
+        continue;
+      }
+      const view = this.buildGrid(mark);
+      panel.append(
+        element("div", "sv-head", {}, panel.lastChild ?? "", view.buttons),
+        view.surface,
+      );
+      if (!grow) this.writers.push(() => size(Math.min(view.naturalWidth, PAGE)));
+    }
+    return panel;
+  }
+
+  private buildText({ style, spans }: Text): HTMLElement {
+    const { state } = this;
+    const text = element("div", `sv-text sv-${style}`);
+    const write = (shown = spans) => {
+      const children = shown.map((span) => {
+        const child = spanElement(span, state.options.bytes);
+        const { axis } = span;
+        if (axis) {
+          child.onpointerenter = () => state.point(undefined, [this.tensors[axis[0]], axis[1]]);
+          child.onpointerleave = () => state.point();
+        }
+        return child;
+      });
+      text.replaceChildren(...children);
+    };
+    write();
+    if (style === "readout") {
+      text.ariaLive = "polite";
+      this.writeReadout = () => {
+        // It never shrinks, so the grid below does not move back and forth under the pointer.
+        text.style.minHeight = `${text.offsetHeight}px`;
+        write(readout(state));
+      };
+    } else if (spans.some((span) => span.bytes)) this.writers.push(write);
+    return text;
+  }
+
+  private buildGrid(grid: Grid): GridView {
+    const [tensor, { options }] = [this.tensors[grid.tensor], this.state];
+    const space =
+      grid.space === "index"
+        ? new IndexSpace(tensor, grid, options)
+        : new MemorySpace(tensor, grid, options);
+    const view = new GridView(space, grid, this.state);
+    listen(view, (spot) => this.reveal(spot));
+    this.views.push(view);
+    return view;
+  }
+
+  private reveal(spot: Spot): void {
+    for (const view of this.views) view.reveal(spot, true);
+    this.controls?.update();
+  }
+
+  /** A dashed line that joins the spot's cell in one grid to its cell in the next. */
+  private drawThread(): void {
+    const { spot } = this.state;
+    const ends = this.views.flatMap((view) => {
+      const [rect, { tracks, surface, corner }] = [spot && view.rectOf(spot), view];
+      if (!rect || !tracks) return [];
+      const middle = [rect[0] + rect[2] / 2, rect[1] + rect[3] / 2];
+      if (tracks.some(({ pixels }, d) => middle[d] < 0 || middle[d] > pixels)) return [];
+      const x = surface.offsetLeft + corner[0] + middle[0];
+      return [{ x, y: surface.offsetTop + corner[1] + middle[1], half: rect[3] / 2 }];
+    });
+    let path = "";
+    for (let at = 1; at < ends.length; at++) {
+      const [a, b] = [ends[at - 1], ends[at]];
+      const sign = Math.sign(b.y - a.y);
+      const [from, to] = [a.y + sign * a.half, b.y - sign * b.half];
+      path += `M${a.x} ${from}C${a.x} ${(from + to) / 2} ${b.x} ${(from + to) / 2} ${b.x} ${to}`;
+    }
+    this.thread.setAttribute("d", path);
+  }
+}
+
+/** Keys that work a control must not also reach the notebook's shortcuts. */
+function keepTyping(event: KeyboardEvent): void {
+  const { key, shiftKey, ctrlKey, metaKey } = event;
+  const { tagName } = event.target as Element;
+  const used = tagName === "BUTTON" ? key === "Enter" || key === " " : tagName !== "DIV";
+  const runsCell = key === "Enter" && shiftKey;
+  if (used && !runsCell && !ctrlKey && !metaKey && key !== "Escape") event.stopPropagation();
+}

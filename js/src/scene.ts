@@ -1,0 +1,109 @@
+/** The scene that Python sends. `shapeviz/scene/__init__.py` documents each field. */
+
+/** An integer. It is a string where a double would round it. */
+export type Big = number | string;
+
+export type Tone = "plain" | "good" | "warn" | "bad";
+
+export interface Span {
+  text: string;
+  bytes?: string;
+  colour?: number;
+  axis?: [tensor: number, axis: number];
+  badge?: Tone;
+  bold?: boolean;
+}
+
+export interface Text {
+  mark: "text";
+  style: "code" | "prose" | "note" | "title" | "readout";
+  spans: Span[];
+}
+
+export interface Link {
+  start: Big;
+  end: Big;
+  label: Span;
+}
+
+interface GridBase {
+  mark: "grid";
+  tensor: number;
+  cell: [width: number, height: number];
+  height: number;
+  rules: { side: "rows" | "columns" }[];
+}
+
+export interface IndexGrid extends GridBase {
+  space: "index";
+  rows: number[];
+  columns: number[];
+}
+
+export interface MemoryGrid extends GridBase {
+  space: "memory";
+  start: Big;
+  stop: Big;
+  wraps: Big[];
+  links: Link[];
+}
+
+export type Grid = IndexGrid | MemoryGrid;
+
+export interface Panel {
+  width: number;
+  grow: boolean;
+  marks: (Text | Grid)[];
+}
+
+export interface Axis {
+  name: string;
+  length: Big;
+  stride: Big;
+  colour: number;
+  hint: string;
+}
+
+export interface RampData {
+  label: string;
+  base: Big;
+  run: Big;
+  runs: Big;
+  shades: Big;
+}
+
+export type DigitData = [
+  axis: number,
+  extent: Big,
+  stride: Big,
+  flipped: boolean,
+  reach: Big,
+  common: Big,
+  inverse: Big,
+  period: Big,
+];
+
+export interface TensorData {
+  name: string;
+  axes: Axis[];
+  offset: Big;
+  cellBytes: number;
+  width: number;
+  buffer: Big;
+  overlap: boolean | null;
+  lowest: Big;
+  digits: DigitData[];
+  ramps: RampData[];
+}
+
+export interface Scene {
+  version: number;
+  alt: string;
+  tensors: TensorData[];
+  panels: Panel[];
+}
+
+export interface SelectionData {
+  boxes: [start: Big, count: Big, step: Big][][];
+  exact: boolean;
+}

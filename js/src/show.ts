@@ -1,0 +1,6 @@
+/** The entry point of the bundle that `show` ships. */
+
+import { render } from "./delivery";
+
+export { embed } from "./delivery";
+export default { render };

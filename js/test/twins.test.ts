@@ -1,0 +1,44 @@
+/** The same fixtures that the Python twins are held to. */
+
+import { expect, test } from "vitest";
+import fixtures from "../../tests/twins.json";
+import { readSelection } from "../src/boxes";
+import { colourOf } from "../src/colour";
+import { blur, eachRun } from "../src/cover";
+import { Side, wholeScale } from "../src/geometry";
+import { search } from "../src/inverse";
+import type { Big, SelectionData, TensorData } from "../src/scene";
+import { Tensor } from "../src/tensor";
+
+const big = (values: Big[]) => values.map(BigInt);
+
+test.each(fixtures.tensors)("addresses, colours and the inverse %#", (fixture) => {
+  const tensor = new Tensor(fixture.tensor as unknown as TensorData);
+  const addresses = fixture.indices.map((index) => tensor.address(big(index)));
+  expect(addresses).toEqual(big(fixture.addresses));
+  expect(addresses.map((address) => colourOf(tensor.ramps[0], address))).toEqual(fixture.colours);
+  for (const [low, high, expected] of fixture.searches as [Big, Big, SelectionData][]) {
+    const found = search(tensor.plan, BigInt(low), BigInt(high), 1000, 10_000);
+    expect(found).toEqual({ boxes: readSelection(expected).boxes, complete: true });
+  }
+});
+
+test.each(fixtures.sides)("facet geometry $extents", ({ extents, span, scales, gaps, ticks }) => {
+  const side = new Side(big(extents));
+  const last = side.span - 1n;
+  expect(side.span).toBe(BigInt(span));
+  const found = wholeScale(side, new Side([7n, 30n]), [40, 32], 700, 340, false);
+  for (const [at, scale] of found.entries()) expect(scale / scales[at]).toBeCloseTo(1, 12);
+  expect(side.gaps(found[0], 0n, last)).toEqual(gaps.map(big));
+  const values = side.levels.map((_, depth) => side.ticks(depth, found[0], 26, 0n, last));
+  expect(values.map((level) => level.map(([value]) => value))).toEqual(ticks.map(big));
+});
+
+test.each(fixtures.covers)("cover $digits", ({ digits, wrap, fine, density, runs }) => {
+  const [columns, rows] = big(fine);
+  const cover = blur(digits.map(big) as [bigint, bigint][], 1n, BigInt(wrap), columns, rows);
+  const found: bigint[][] = [];
+  eachRun(cover, 2n, 150n, (start, stop) => found.push([start, stop]) > 0);
+  expect(found).toEqual(runs.map(big));
+  expect(cover.density).toBeCloseTo(density, 12);
+});

@@ -1,0 +1,47 @@
+"""The stated limits, and the checks that refuse input past them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from .errors import ShapeError, brief, whole_number
+
+MAX_RANK = 64
+MAX_LENGTH = 2**64 - 1
+MAX_SPAN = 2**63  # bytes, exclusive
+MAX_BOXES = 256
+SEARCH_STEPS = 100_000
+
+
+def check_rank(rank: int) -> None:
+    if rank > MAX_RANK:
+        raise ShapeError(f"Rank {rank} is past the limit of {MAX_RANK} axes.", rank=rank)
+
+
+def checked_lengths(lengths: Sequence[Any], *, lowest: int = 0) -> tuple[int, ...]:
+    """Return the lengths as Python ints, or name the first that is not a valid one."""
+    check_rank(len(lengths))
+    for axis, length in enumerate(lengths):
+        if type(length) is not int:
+            numbers = [whole_number(n, f"The length of axis {k}") for k, n in enumerate(lengths)]
+            return checked_lengths(numbers, lowest=lowest)
+        if not lowest <= length <= MAX_LENGTH:
+            rule = "cannot be negative" if length < 0 else "is limited to 2^64-1"
+            raise ShapeError(f"Axis {axis} has length {brief(length)}; a length {rule}.", axis=axis)
+    return tuple(lengths)
+
+
+def check_allocation(nbytes: int, what: str) -> None:
+    """Refuse to allocate more than the machine has free."""
+    if nbytes < 2**26:
+        return
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if nbytes > free:
+        raise ShapeError(
+            f"{what} would need {nbytes:,} bytes, and this machine has {free:,} free. "
+            "Take a slice first.",
+            nbytes=nbytes,
+        )

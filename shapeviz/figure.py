@@ -1,0 +1,153 @@
+"""A Figure is one scene and its facts, shown through whichever painter the reader has."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .engine.errors import ShapeError, brief
+from .engine.selection import Selection
+from .scene import Scene
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .render.widget import FigureWidget
+
+_OUTPUT_BYTES = 59_300  # Written as JSON, an output then stays within 60 kB.
+_HUB_NAME = os.urandom(8).hex()
+_numbers = count()
+
+
+class Figure:
+    """Shows itself in a notebook, and `str()` draws it in text. It keeps no array alive.
+
+    `facts` is a JSON-ready dict of all that it says.
+    """
+
+    def __init__(self, scene: Scene, facts: dict[str, Any]) -> None:
+        self.facts = facts
+        self._scene = scene
+        self._number = next(_numbers)
+        self._selection = Selection()
+        self._observers: list[Callable[[Any], object]] = []
+        self._displayed = False
+        self._widget: FigureWidget | None = None
+
+    # Selection
+
+    @property
+    def selection(self) -> Selection:
+        """The selected indices. Assign an index, slices, a list of those, or None."""
+        return self._selection
+
+    @selection.setter
+    def selection(self, value: Any) -> None:
+        if not self._scene["tensors"] and value is not None and value != Selection():
+            raise ShapeError("This figure has no grid, so nothing in it can be selected.")
+        old, new = self._selection, Selection.of(value, self._lengths)
+        if new == old:
+            return
+        self._selection = new
+        if self._displayed:
+            from .render.link import hub
+
+            hub(_HUB_NAME).publish(self._number, self)
+        if self._widget is not None:
+            self._widget.selection = new
+        if self._observers:
+            from traitlets.utils.bunch import Bunch
+
+            change = Bunch(name="selection", old=old, new=new, owner=self, type="change")
+            for observer in list(self._observers):
+                observer(change)
+
+    def observe(self, handler: Callable[[Any], object], names: Any = "selection") -> None:
+        """Call `handler(change)` when the selection changes, as ipywidgets does."""
+        if names not in ("selection", ["selection"], ("selection",)):
+            raise ShapeError(f'Only "selection" can be observed, not {brief(names)}.')
+        if handler not in self._observers:
+            self._observers.append(handler)
+
+    def unobserve(self, handler: Callable[[Any], object], names: Any = "selection") -> None:
+        self._observers.remove(handler)
+
+    @property
+    def widget(self) -> FigureWidget:
+        """The figure as an anywidget, for ipywidgets containers. It needs a live kernel."""
+        if self._widget is None or self._widget.comm is None:
+            from .render.widget import FigureWidget
+
+            self._widget = FigureWidget(self._scene, self._lengths, self._selection)
+            self._widget.observe(lambda change: setattr(self, "selection", change.new), "selection")
+        return self._widget
+
+    @property
+    def _lengths(self) -> list[int]:
+        return [axis["length"] for tensor in self._scene["tensors"][-1:] for axis in tensor["axes"]]
+
+    # Exports
+
+    def to_html(self) -> str:
+        """A whole page that works offline."""
+        from .render import html, wire
+
+        return html.page(self._scene, wire.write_selection(self._selection))
+
+    def to_svg(self) -> str:
+        from .render import flatten, svg
+
+        return svg.to_svg(flatten.flatten(self._scene))
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw on matplotlib axes, or on a new pyplot figure, and return the axes."""
+        from .render import flatten, matplotlib
+
+        return matplotlib.plot(flatten.flatten(self._scene), ax)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write .html, .svg, .png or .pdf, as the file's name says."""
+        path = Path(path).expanduser()
+        suffix = path.suffix.lower()
+        if suffix in (".html", ".svg"):
+            path.write_text(self.to_svg() if suffix == ".svg" else self.to_html(), encoding="utf-8")
+        elif suffix in (".png", ".pdf"):
+            from .render import flatten, matplotlib
+
+            matplotlib.save(flatten.flatten(self._scene), path)
+        else:
+            raise ShapeError(f"{path.name!r} must end in .html, .svg, .png or .pdf.", path=path)
+
+    def __repr__(self) -> str:
+        from .render.text import to_text
+
+        return to_text(self._scene)
+
+    # Hosts
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        """Never a widget view: hosts prefer one, and it is blank without its kernel."""
+        from .render import html, wire
+
+        text, selection = repr(self), wire.write_selection(self._selection)
+        room = _OUTPUT_BYTES - len(text)
+        markup, picture = html.fragment(self._scene, selection, self._link(), room)
+        return {"text/html": markup, "image/svg+xml": picture, "text/plain": text}
+
+    def _display_(self) -> FigureWidget:
+        """marimo runs no scripts in HTML, but does run a widget."""
+        return self.widget
+
+    def _link(self) -> tuple[str, int] | None:
+        ipython = sys.modules.get("IPython")
+        if not (self._scene["tensors"] and ipython and hasattr(ipython.get_ipython(), "kernel")):
+            return None
+        from .render.link import hub
+
+        hub(_HUB_NAME).adopt(self._number, self)
+        self._displayed = True
+        return _HUB_NAME, self._number

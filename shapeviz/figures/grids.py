@@ -1,0 +1,142 @@
+"""How a tensor is first laid out on the page: which axes go where, and where memory folds."""
+
+from __future__ import annotations
+
+from math import isqrt, log2
+
+from ..scene import IndexGrid, Link, MemoryGrid, Rule, Tensor
+from ..scene.geometry import Side
+
+PAGE = 820  # pixels that a figure is planned for
+_NARROW_PAGE = 340
+_HEIGHT = 340
+_CELL = 32
+_MOST_WRAP = 2**40  # the browser counts columns in floating point
+
+_ROWS: Rule = {"mark": "rule", "side": "rows"}
+_COLUMNS: Rule = {"mark": "rule", "side": "columns"}
+
+
+def index_grid(tensor: Tensor, number: int) -> IndexGrid:
+    """The last two axes are rows and columns. The others nest as facets, across then down."""
+    lengths = [axis["length"] for axis in tensor["axes"]]
+    rank = len(lengths)
+    columns, rows = list(range(rank))[-1:], list(range(rank))[-2:-1]
+    across = True
+    for axis in range(rank - 3, -1, -1):
+        if lengths[axis] > 1:
+            wide = _scale(lengths, [axis, *columns], rows)
+            tall = _scale(lengths, columns, [axis, *rows])
+            # Break the alternation only where that makes cells much easier to read.
+            if max(wide, tall) >= 4 and max(wide, tall) > 1.3 * min(wide, tall):
+                across = wide > tall
+        (columns if across else rows).insert(0, axis)
+        across ^= lengths[axis] > 1
+    low, high = extent(tensor)
+    width = max(_CELL, _label_width(low), _label_width(high - 1))
+    return {
+        "mark": "grid",
+        "space": "index",
+        "tensor": number,
+        "cell": (width, _CELL),
+        "height": _HEIGHT,
+        "rules": [_ROWS, _COLUMNS],
+        "rows": rows,
+        "columns": columns,
+    }
+
+
+def memory_grid(tensor: Tensor, number: int) -> MemoryGrid:
+    """The whole buffer, and whatever the layout reaches outside it."""
+    low, high = extent(tensor)
+    start, stop = min(0, low), max(tensor["buffer"], high)
+    index_text = sum(len(str(axis["length"] - 1)) + 1 for axis in tensor["axes"])
+    width = max(_CELL + 2, _label_width(start), _label_width(stop - 1))
+    width = max(width, min(round(index_text * 5.5), 100))
+    room = (PAGE + 60) // width
+    if stop - start <= room and start == 0:
+        wraps, rules = [stop, *_small_wraps(tensor, stop, _NARROW_PAGE // 22)], [_ROWS]
+    elif stop - start <= 10 * room and (wraps := _small_wraps(tensor, stop - start, room - 1)):
+        wraps, rules = wraps + _small_wraps(tensor, wraps[0], _NARROW_PAGE // 22), [_ROWS]
+    else:
+        wraps, rules = [_large_wrap(tensor, stop - start)], [_ROWS, _COLUMNS]
+    return {
+        "mark": "grid",
+        "space": "memory",
+        "tensor": number,
+        "cell": (width, _CELL + 4),
+        "height": _HEIGHT,
+        "rules": rules,
+        "start": start,
+        "stop": stop,
+        "wraps": wraps,
+        "links": _stride_links(tensor) if start == 0 and stop <= wraps[0] and high > low else [],
+    }
+
+
+def extent(tensor: Tensor) -> tuple[int, int]:
+    """The first cell of any element, and one past the last."""
+    if any(axis["length"] == 0 for axis in tensor["axes"]):
+        return 0, 0
+    reach = sum([(digit[1] - 1) * digit[2] for digit in tensor["digits"]])
+    return tensor["lowest"], tensor["lowest"] + reach + tensor["width"]
+
+
+def _label_width(address: int) -> int:
+    return round(len(str(address)) * 6.7) + 10
+
+
+def _scale(lengths: list[int], columns: list[int], rows: list[int]) -> float:
+    across, down = (Side([lengths[axis] for axis in axes]).span for axes in (columns, rows))
+    return min(PAGE / across, _HEIGHT / down, _CELL)
+
+
+def _periods(tensor: Tensor) -> list[int]:
+    """Distances at which the layout repeats, so that a fold there lines its pattern up."""
+    run = tensor["ramps"][0]["run"]
+    strides = [digit[2] for digit in reversed(tensor["digits"])]
+    return [run, *[stride for stride in strides if stride > run and stride % run == 0]]
+
+
+def _small_wraps(tensor: Tensor, cells: int, room: int) -> list[int]:
+    """A row length that leaves every cell its label, if `cells` need folding and there is one."""
+    periods = _periods(tensor)
+    if cells <= room:
+        return []
+    fitting = [period for period in periods if period <= room]
+    if not fitting:
+        return [periods[0]] if periods[0] <= 2 * room else [room]
+    period = fitting[-1]
+    counts = range(room // period, 0, -1)
+    even = [k for k in counts if cells % (k * period) == 0 and 2 * k * period > room]
+    return [period * (even or counts)[0]]
+
+
+def _large_wrap(tensor: Tensor, cells: int) -> int:
+    """A row length near that of a square, at which the pattern lines up."""
+    ideal = min(isqrt(cells), _MOST_WRAP)
+    periods = [period for period in _periods(tensor) if period <= min(cells, _MOST_WRAP)] or [1]
+    wrap = min(periods, key=lambda period: abs(log2(period / ideal)))
+    if wrap > 8 * ideal:
+        wrap = max([period for period in periods if period <= ideal and period > 1], default=wrap)
+    if 4 * wrap < ideal:
+        wrap <<= round(log2(ideal / wrap))
+    return wrap
+
+
+def _stride_links(tensor: Tensor) -> list[Link]:
+    """An arrow from the first index to its neighbour along each axis."""
+    links: dict[int, Link] = {}
+    for axis in tensor["axes"]:
+        if (stride := axis["stride"]) and axis["length"] > 1:
+            links[stride] = {
+                "mark": "link",
+                "start": tensor["offset"],
+                "end": tensor["offset"] + stride,
+                "label": {
+                    "text": f"{stride:+}",
+                    "bytes": f"{stride * tensor['cellBytes']:+}",
+                    "colour": axis["colour"],
+                },
+            }
+    return list(links.values())

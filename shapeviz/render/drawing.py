@@ -1,0 +1,108 @@
+"""A Drawing is a scene flattened to shapes at fixed pixel positions, in the light theme."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+THEME = json.loads((Path(__file__).parents[1] / "scene" / "theme.json").read_bytes())["light"]
+PAPER, INK, MUTED, LINE, GAP = (THEME[key] for key in ("paper", "ink", "muted", "line", "gap"))
+DANGER = THEME["tones"]["bad"][0]
+MONO_ADVANCE = 0.603  # of the font size
+NOTE_SIZE = 8.6  # of a cell's second line
+
+CellStyle = Literal["solid", "gap", "repeat", "outside"]
+Run = tuple[str, str, bool]  # text, colour, bold
+
+
+def axis_colour(number: int) -> str:
+    return str(THEME["axes"][number % len(THEME["axes"])])
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str
+    radius: float
+
+
+class Bars(NamedTuple):
+    """Paper-coloured strips that part a picture into cells and facets."""
+
+    items: list[tuple[float, float, float, float]]  # left, top, width and height
+
+
+class Label(NamedTuple):
+    """One line of text. `y` is its baseline."""
+
+    x: float
+    y: float
+    runs: list[Run]
+    size: float
+    mono: bool
+    centred: bool = False
+
+
+class Marks(NamedTuple):
+    """Short centred labels that share a style."""
+
+    items: list[tuple[float, float, str]]  # x, baseline and text
+    size: float
+    colour: str
+
+
+class Cells(NamedTuple):
+    """Rounded cells of one size and style."""
+
+    items: list[tuple[float, float, str]]  # left, top and fill
+    width: float
+    height: float
+    style: CellStyle
+
+
+class Picture(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    pixels: NDArray[np.uint8]  # RGB
+    smooth: bool
+
+
+class Arrow(NamedTuple):
+    """An arc that leaves `start` upward and comes down on `end`."""
+
+    start: float
+    end: float
+    y: float
+    rise: float
+    colour: str
+
+
+Shape = Box | Bars | Label | Marks | Cells | Picture | Arrow
+
+
+class Drawing(NamedTuple):
+    width: int
+    height: int
+    alt: str
+    shapes: list[Shape]
+
+
+class Detail(NamedTuple):
+    """How much a picture may hold."""
+
+    cells: int  # the most that one grid draws one by one
+    raster: int  # pixels along a side of a larger grid
+    memory: bool = True  # memory too may be drawn cell by cell
+    rules: bool = True
+
+
+PREVIEWS = Detail(104, 56), Detail(104, 56, memory=False), Detail(0, 56), Detail(0, 12, rules=False)
+FULL = Detail(cells=2500, raster=720)

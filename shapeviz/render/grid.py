@@ -1,0 +1,213 @@
+"""Flatten one grid: its cells or pixels, its rules and its links."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..scene import Grid, IndexGrid, MemoryGrid, Tensor, rules
+from ..scene.cells import is_outside, lines, owner_label, owners, sides
+from ..scene.colour import colours
+from ..scene.geometry import LEGIBLE, Side, whole_scale
+from .drawing import (
+    GAP,
+    INK,
+    MONO_ADVANCE,
+    MUTED,
+    NOTE_SIZE,
+    Arrow,
+    Bars,
+    Cells,
+    CellStyle,
+    Detail,
+    Marks,
+    Picture,
+    Shape,
+    axis_colour,
+)
+from .raster import index_pixels, memory_pixels, raster_size
+
+_SMALLEST_FONT = 8.4
+_LINED = 6  # cells of this many pixels get borders
+
+
+class Face(NamedTuple):
+    """One cell, as drawn."""
+
+    column: int
+    row: int
+    style: CellStyle
+    fill: str
+    label: str
+    note: str
+
+
+def draw_grid(
+    grid: Grid,
+    tensor: Tensor,
+    left: float,
+    top: float,
+    width: float,
+    detail: Detail,
+    shapes: list[Shape],
+) -> float:
+    """Add the grid's shapes, and return its height."""
+    columns, rows = sides(grid, tensor)
+    row_lanes, column_lanes = (
+        rules.lanes(grid, tensor, "rows"),
+        rules.lanes(grid, tensor, "columns"),
+    )
+    gutter = sum([lane.width for lane in row_lanes])
+    links = grid["links"] if grid["space"] == "memory" else []
+    header = rules.LANE * len(column_lanes) + (rules.ARCS if links else 0)
+    room = max(width - gutter, 60)
+    scale = whole_scale(
+        columns, rows, grid["cell"], room, grid["height"], grid["space"] == "memory"
+    )
+    frame = _Frame(left + gutter, top + header, scale, (columns, rows), shapes)
+
+    faces = None
+    if min(scale) >= LEGIBLE and columns.count * rows.count <= detail.cells:
+        if grid["space"] == "index":
+            faces = _index_faces(grid, tensor, columns, rows)
+        elif detail.memory:
+            faces = _memory_faces(grid, tensor)
+    if faces is None:
+        frame.draw_pixels(grid, tensor, detail.raster)
+    else:
+        frame.draw_faces(faces, noted=len(faces) <= detail.cells * 0.62)
+    if detail.rules:
+        frame.draw_rules(row_lanes, column_lanes, left, top, left + width)
+    if grid["space"] == "memory":
+        frame.draw_links(grid)
+    return header + rows.span * scale[1] + 6
+
+
+def _index_faces(grid: IndexGrid, tensor: Tensor, columns: Side, rows: Side) -> list[Face]:
+    across = lines(tensor, grid["columns"], columns, columns.span)
+    down = lines(tensor, grid["rows"], rows, rows.span)
+    pairs = [(column, row) for row in down for column in across]
+    addresses = [tensor["offset"] + column.shift + row.shift for column, row in pairs]
+    fills = colours(tensor["ramps"][0], addresses)
+    faces = []
+    for (column, row), address, fill in zip(pairs, addresses, fills, strict=True):
+        style: CellStyle = "repeat" if column.repeats or row.repeats else "solid"
+        if is_outside(tensor, address):
+            style = "outside"
+        faces.append(Face(column.position, row.position, style, fill, str(address), ""))
+    return faces
+
+
+def _memory_faces(grid: MemoryGrid, tensor: Tensor) -> list[Face] | None:
+    held = owners(tensor, grid["start"], grid["stop"])
+    if held is None:
+        return None
+    wrap, faces = grid["wraps"][0], []
+    first_row = grid["start"] // wrap
+    starts = [owner.start for owner in held.values()]
+    fills = dict(zip(held, colours(tensor["ramps"][0], starts), strict=True))
+    for address in range(grid["start"], grid["stop"]):
+        row, column = divmod(address, wrap)
+        inside, row = 0 <= address < tensor["buffer"], row - first_row
+        if owner := held.get(address):
+            style: CellStyle = "solid" if inside else "outside"
+            faces.append(Face(column, row, style, fills[address], str(address), owner_label(owner)))
+        elif inside:
+            faces.append(Face(column, row, "gap", GAP, str(address), ""))
+    return faces
+
+
+class _Frame(NamedTuple):
+    """Where a grid's cells lie in the drawing."""
+
+    left: float
+    top: float
+    scale: tuple[float, float]
+    sides: tuple[Side, Side]
+    shapes: list[Shape]
+
+    def draw_faces(self, faces: list[Face], noted: bool) -> None:
+        left, top, (across, down), _, shapes = self
+        longest = max([len(face.label) for face in faces])
+        size = min(12.5, (across - 5) / (MONO_ADVANCE * longest), down - 3)
+        room = (across - 3) / (MONO_ADVANCE * NOTE_SIZE) if down >= 28 else 0
+        noted &= 0 < max([len(face.note) for face in faces]) <= room
+        baseline = down / 2 + size * 0.35 - (5 if noted else 0)
+        cells: dict[CellStyle, list[tuple[float, float, str]]] = defaultdict(list)
+        labels: dict[str, list[tuple[float, float, str]]] = defaultdict(list)
+        notes = []
+        for column, row, style, fill, label, note in faces:
+            x, y = left + column * across, top + row * down
+            cells[style].append((x + 1, y + 1, fill))
+            labels[MUTED if style == "gap" else INK].append((x + across / 2, y + baseline, label))
+            if noted and note:
+                notes.append((x + across / 2, y + baseline + 12, note))
+        shapes += [Cells(items, across - 2, down - 2, style) for style, items in cells.items()]
+        if size >= _SMALLEST_FONT:
+            shapes += [Marks(items, size, colour) for colour, items in labels.items()]
+            shapes.append(Marks(notes, NOTE_SIZE, INK))
+
+    def draw_pixels(self, grid: Grid, tensor: Tensor, most: int) -> None:
+        left, top, (across, down), (columns, rows), shapes = self
+        width, height = columns.span * across, rows.span * down
+        size = raster_size(columns, across, most), raster_size(rows, down, most)
+        smooth = grid["space"] == "index" and (size[0] < columns.span or size[1] < rows.span)
+        if not smooth:
+            size = min(size[0], columns.span), min(size[1], rows.span)
+        if grid["space"] == "index":
+            pixels = index_pixels(grid, tensor, self.sides, size)
+        else:
+            pixels = memory_pixels(grid, tensor, self.sides, size)
+        shapes.append(Picture(left, top, width, height, pixels, smooth))
+        bars = [(left + at, top, size, height) for at, size in _separators(columns, across, most)]
+        bars += [(left, top + at, width, size) for at, size in _separators(rows, down, most)]
+        shapes.append(Bars(bars))
+
+    def draw_rules(
+        self,
+        row_lanes: list[rules.Lane],
+        column_lanes: list[rules.Lane],
+        left: float,
+        top: float,
+        right: float,
+    ) -> None:
+        columns, rows = self.sides
+        for lane in column_lanes:
+            top += rules.LANE
+            items = []
+            for value, centre in columns.ticks(lane.depth, self.scale[0], lane.width):
+                label = lane.label(value)
+                if self.left + centre + len(label) * rules.ADVANCE / 2 <= right + 8:
+                    items.append((self.left + centre, top - 4, label))
+            self.shapes.append(Marks(items, rules.FONT, _lane_colour(lane)))
+        for lane in row_lanes:
+            left += lane.width
+            items = []
+            room = LEGIBLE if self.scale[1] >= LEGIBLE else 2 * LEGIBLE
+            for value, centre in rows.ticks(lane.depth, self.scale[1], room):
+                label = lane.label(value)
+                x = left - 5 - len(label) * rules.ADVANCE / 2
+                items.append((x, self.top + max(centre, 4) + 3.5, label))
+            self.shapes.append(Marks(items, rules.FONT, _lane_colour(lane)))
+
+    def draw_links(self, grid: MemoryGrid) -> None:
+        across = self.scale[0]
+        for link in grid["links"]:
+            start, end = (self.left + (at + 0.5) * across for at in (link["start"], link["end"]))
+            colour, label = axis_colour(link["label"]["colour"]), link["label"]["text"]
+            rise = min(rules.ARCS - 4, 16 + abs(end - start) / 14)
+            self.shapes.append(Arrow(start, end, self.top - 1, rise, colour))
+            beside = (len(label) * rules.ADVANCE / 2 + 5) * (1 if end > start else -1)
+            self.shapes.append(Marks([(end + beside, self.top - 3, label)], rules.FONT, colour))
+
+
+def _lane_colour(lane: rules.Lane) -> str:
+    return MUTED if lane.colour is None else axis_colour(lane.colour)
+
+
+def _separators(side: Side, scale: float, most: int) -> list[tuple[float, float]]:
+    """The gaps between facets, and borders between cells that are large enough for them."""
+    found = [(start * scale, max(size * scale, 1)) for start, size in side.gaps(scale)]
+    if scale >= _LINED:
+        found += [(at * scale - 0.4, 0.8) for at in range(1, side.span)]
+    return found if len(found) <= 2 * most else []

@@ -1,0 +1,80 @@
+"""Self-contained HTML: a picture that a script replaces with the interactive figure.
+
+The runtime travels packed in every output, so each one stands alone, and a page unpacks it once.
+"""
+
+from __future__ import annotations
+
+import gzip
+import os
+import zlib
+from base64 import b64encode
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from ..scene import Scene
+from .drawing import PREVIEWS
+from .flatten import flatten
+from .svg import to_svg
+from .wire import script_json
+
+
+@cache
+def runtime() -> str:
+    return (Path(__file__).parent / "static" / "show.js").read_text(encoding="utf-8")
+
+
+@cache
+def _loader() -> str:
+    """An expression for the promise of the runtime, shared by the outputs of one build."""
+    packed = gzip.compress(runtime().encode(), mtime=0)
+    return (
+        f"((globalThis.shapevizRuntimes??={{}}).r{zlib.crc32(packed):x}??=new Response(new Blob(["
+        f'Uint8Array.from(atob("{b64encode(packed).decode()}"),c=>c.charCodeAt(0))]).stream()'
+        '.pipeThrough(new DecompressionStream("gzip")),'
+        '{headers:{"content-type":"text/javascript"}})'
+        ".blob().then(b=>import(URL.createObjectURL(b))))"
+    )
+
+
+def fragment(
+    scene: Scene, selection: Any, link: tuple[str, int] | None, room: int
+) -> tuple[str, str]:
+    """The HTML and its picture, in about `room` bytes together.
+
+    `link` names the hub and the figure that the output syncs with, if there is a kernel.
+    """
+    name = "shapeviz-" + os.urandom(8).hex()
+    descriptor = script_json({"scene": scene, "selection": selection, "link": link})
+    before = f'<div class="{name} mathjax_ignore tex2jax_ignore"><img src="data:image/svg+xml,'
+    after = (
+        f'" alt="{escape(scene["alt"])}" style="max-width:100%"></div>'
+        f'<script>{_loader()}.then(m=>m.embed("{name}",{descriptor}))</script>'
+    )
+    # The picture is for readers who run no script. It is as detailed as the room allows.
+    for detail in PREVIEWS:
+        picture = to_svg(flatten(scene, detail), packed=True)
+        address = _in_url(picture)
+        if len(before) + len(address) + len(after) + len(picture) <= room:
+            break
+    return before + address + after, picture
+
+
+def _in_url(svg: str) -> str:
+    """Escape only what a quoted data URL must: base64 would cost a third more."""
+    for char in '%#&"':
+        svg = svg.replace(char, f"%{ord(char):x}")
+    return svg
+
+
+def page(scene: Scene, selection: Any) -> str:
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width,initial-scale=1">'
+        '<meta name="color-scheme" content="light dark">'
+        f"<title>{escape(scene['alt'])}</title></head>"
+        '<body style="background:Canvas;max-width:1100px;margin:16px auto;padding:0 8px">'
+        f"{fragment(scene, selection, None, 200_000)[0]}</body></html>\n"
+    )

@@ -1,0 +1,169 @@
+"""Paint a Drawing as SVG. Text stays text.
+
+Attributes take single quotes, which cost nothing inside JSON or an HTML attribute.
+"""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Callable
+from html import escape
+from io import BytesIO
+from itertools import groupby
+from operator import itemgetter
+from string import ascii_letters
+from typing import Any
+
+from .drawing import (
+    DANGER,
+    INK,
+    LINE,
+    MONO_ADVANCE,
+    MUTED,
+    PAPER,
+    Arrow,
+    Bars,
+    Box,
+    Cells,
+    Drawing,
+    Label,
+    Marks,
+    Picture,
+)
+
+_MONO = "DejaVu Sans Mono,Menlo,Consolas,monospace"
+_SANS = " font-family='DejaVu Sans,Arial,sans-serif'"
+_BOLD = " font-weight='700'"
+_CELL_STYLES = {
+    "solid": "",
+    "gap": "",
+    "repeat": f" fill-opacity='.35' stroke='{MUTED}' stroke-dasharray='3 2'",
+    "outside": f" fill-opacity='.15' stroke='{DANGER}' stroke-width='2'",
+}
+_MANY_LABELS = 140
+
+
+def to_svg(drawing: Drawing, packed: bool = False) -> str:
+    """`packed` saves bytes where labels are many, by joining each row of them into one text."""
+    width, height = drawing.width, drawing.height
+    parts = []
+    # An export may be pasted into a page beside others, so there an id states what it means.
+    ids = iter(ascii_letters if packed else "")
+    packed &= sum([len(s.items) for s in drawing.shapes if type(s) is Marks]) > _MANY_LABELS
+    for shape in drawing.shapes:
+        if type(shape) is Cells:
+            parts.append(_cells(shape, next(ids, f"c{round(shape.width)}x{round(shape.height)}")))
+        elif packed and type(shape) is Marks:
+            parts.append(_packed_marks(shape))
+        else:
+            parts.append(_PAINTERS[type(shape)](shape))
+    return (
+        f"<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' "
+        f"viewBox='0 0 {width} {height}' font-family='{_MONO}' fill='{INK}' role='img'>"
+        f"<title>{escape(drawing.alt, False)}</title>"
+        f"<rect x='.5' y='.5' width='{width - 1}' height='{height - 1}' rx='8' fill='{PAPER}' "
+        f"stroke='{LINE}'/>{''.join(parts)}</svg>"
+    )
+
+
+def _box(box: Box) -> str:
+    x, y, width, height, fill, radius = box
+    size = f"width='{round(width)}' height='{height}'"
+    return f"<rect x='{round(x)}' y='{y:.1f}' {size} rx='{radius}' fill='{fill}'/>"
+
+
+def _bars(bars: Bars) -> str:
+    path = "".join([f"M{x:.1f} {y:.1f}h{w:.1f}v{h:.1f}H{x:.1f}" for x, y, w, h in bars.items])
+    return f"<path d='{path}' fill='{PAPER}'/>" if path else ""
+
+
+def _label(label: Label) -> str:
+    x, y, runs, size, mono, centred = label
+    spans = []
+    for text, colour, bold in runs:
+        text = escape(text, False)
+        if colour == INK:
+            spans.append(f"<tspan{_BOLD}>{text}</tspan>" if bold else text)
+        else:
+            spans.append(f"<tspan fill='{colour}'{_BOLD if bold else ''}>{text}</tspan>")
+    anchor = "text-anchor='middle'" if centred else "xml:space='preserve'"
+    return (
+        f"<text x='{round(x)}' y='{round(y)}' font-size='{size}'{'' if mono else _SANS} {anchor}>"
+        f"{''.join(spans)}</text>"
+    )
+
+
+def _marks(marks: Marks) -> str:
+    texts = [
+        f"<text x='{round(x)}' y='{round(y)}'>"
+        f"{text if text.isdigit() else escape(text, False)}</text>"
+        for x, y, text in marks.items
+    ]
+    return _group(marks, texts)
+
+
+def _packed_marks(marks: Marks) -> str:
+    advance = marks.size * MONO_ADVANCE
+    texts = []
+    for y, items in groupby(marks.items, itemgetter(1)):
+        row = list(items)
+        places = [
+            str(round(x + (at - (len(text) - 1) / 2) * advance))
+            for x, _, text in row
+            for at in range(len(text))
+        ]
+        joined = escape("".join([text for _, _, text in row]), False)
+        texts.append(f"<text x='{' '.join(places)}' y='{round(y)}'>{joined}</text>")
+    return _group(marks, texts)
+
+
+def _group(marks: Marks, texts: list[str]) -> str:
+    style = f"font-size='{marks.size:.1f}' fill='{marks.colour}' text-anchor='middle'"
+    return f"<g {style}>{''.join(texts)}</g>" if texts else ""
+
+
+def _cells(cells: Cells, name: str) -> str:
+    width, height = round(cells.width), round(cells.height)
+    radius = min(width, height) // 7
+    rows = [
+        f"<g transform='translate(0 {round(y)})'>"
+        + "".join([f"<use href='#{name}' x='{round(x)}' fill='{fill}'/>" for x, _, fill in row])
+        + "</g>"
+        for y, row in groupby(cells.items, itemgetter(1))
+    ]
+    return (
+        f"<defs><rect id='{name}' width='{width}' height='{height}' rx='{radius}'/>"
+        f"</defs><g{_CELL_STYLES[cells.style]}>{''.join(rows)}</g>"
+    )
+
+
+def _picture(picture: Picture) -> str:
+    from PIL import Image
+
+    png = BytesIO()
+    Image.fromarray(picture.pixels).save(png, "PNG", compress_level=2)
+    crisp = "" if picture.smooth else " style='image-rendering:pixelated'"
+    return (
+        f"<image x='{picture.x:.1f}' y='{picture.y:.1f}' width='{picture.width:.1f}' "
+        f"height='{picture.height:.1f}' preserveAspectRatio='none'{crisp} "
+        f"href='data:image/png;base64,{b64encode(png.getvalue()).decode()}'/>"
+    )
+
+
+def _arrow(arrow: Arrow) -> str:
+    start, end, y, top = map(round, (arrow.start, arrow.end, arrow.y, arrow.y - arrow.rise * 1.3))
+    return (
+        f"<path d='M{start} {y}C{start} {top} {end} {top} {end} {y - 6}' fill='none' "
+        f"stroke='{arrow.colour}' stroke-width='1.5'/>"
+        f"<path d='M{end} {y}l-4-7h8' fill='{arrow.colour}'/>"
+    )
+
+
+_PAINTERS: dict[type, Callable[[Any], str]] = {
+    Box: _box,
+    Bars: _bars,
+    Label: _label,
+    Marks: _marks,
+    Picture: _picture,
+    Arrow: _arrow,
+}

@@ -1,0 +1,104 @@
+"""Paint a scene as plain text. A large grid shows its first corner, and says so."""
+
+from __future__ import annotations
+
+from ..scene import IndexGrid, MemoryGrid, Scene, Tensor, Text
+from ..scene.cells import Line, is_outside, lines, owner_label, owners, sides
+
+_WIDTH = 100
+_WHOLE_ROWS, _CORNER_ROWS, _CORNER_COLUMNS = 32, 6, 8
+_WHOLE_MEMORY = 128
+
+
+def to_text(scene: Scene) -> str:
+    blocks = []
+    for panel in scene["panels"]:
+        block = []
+        for mark in panel["marks"]:
+            if mark["mark"] == "text":
+                block.append(_paragraph(mark))
+            elif mark["space"] == "index":
+                block += _index_lines(mark, scene["tensors"][mark["tensor"]])
+            else:
+                block += _memory_lines(mark, scene["tensors"][mark["tensor"]])
+        blocks.append("\n".join(block))
+    return "\n\n".join(blocks)
+
+
+def _paragraph(mark: Text) -> str:
+    words = "".join([span["text"] for span in mark["spans"] if "badge" not in span])
+    badges = " ".join([f"[{span['text']}]" for span in mark["spans"] if "badge" in span])
+    return f"{words}\n{badges}" if words and badges else words or badges
+
+
+def _index_lines(grid: IndexGrid, tensor: Tensor) -> list[str]:
+    columns, rows = sides(grid, tensor)
+    whole = columns.span <= _WIDTH // 3 and rows.span <= _WHOLE_ROWS
+    across = lines(tensor, grid["columns"], columns, columns.span if whole else _CORNER_COLUMNS)
+    down = lines(tensor, grid["rows"], rows, rows.span if whole else _CORNER_ROWS)
+    offset = tensor["offset"]
+    addresses = [[offset + row.shift + column.shift for column in across] for row in down]
+    outside = is_outside(tensor, min(map(min, addresses))) or is_outside(
+        tensor, max(map(max, addresses))
+    )
+    table = [
+        [f"{a}!" if outside and is_outside(tensor, a) else str(a) for a in row] for row in addresses
+    ]
+    size = max([len(cell) for row in table for cell in row] + [len(_label(across[-1], -1))]) + 1
+    # Each cell is padded to the end of its column, which leaves the gaps between facets.
+    ends = [(column.position + 1) * size for column in across]
+    widths = [end - before for end, before in zip(ends, [0, *ends], strict=False)]
+    labels = [",".join(map(str, row.values)) for row in down]
+    margin = max(map(len, labels))
+
+    found = []
+    if len(grid["columns"]) > 1:
+        facets = ""
+        for column in across:
+            if column.values[-1] == 0:
+                name = f" [{','.join(map(str, column.values[:-1]))}]"
+                facets = facets.ljust(column.position * size) + name
+        found.append(" " * (margin + 2) + facets)
+    if grid["columns"]:
+        header = "".join(map(str.rjust, [_label(column, -1) for column in across], widths))
+        found += [" " * (margin + 2) + header, " " * (margin + 1) + "+" + "-" * len(header)]
+    for at, row in enumerate(down):
+        if at and row.position > down[at - 1].position + 1:
+            found.append(" " * margin + " |")
+        found.append(f"{labels[at]:>{margin}} |{''.join(map(str.rjust, table[at], widths))}")
+    if len(down) < rows.count or len(across) < columns.count:
+        found.append(
+            f"(the first {len(down)} of {rows.count:,} rows "
+            f"and {len(across)} of {columns.count:,} columns)"
+        )
+    if outside:
+        found.append("(! is outside the buffer)")
+    return found
+
+
+def _label(line: Line, level: int) -> str:
+    return str(line.values[level]) if line.values else ""
+
+
+def _memory_lines(grid: MemoryGrid, tensor: Tensor) -> list[str]:
+    start, stop = grid["start"], grid["stop"]
+    if stop - start > _WHOLE_MEMORY:
+        start = max(start, min(tensor["lowest"], stop - _CORNER_COLUMNS))
+        stop = start + _CORNER_COLUMNS
+    held = owners(tensor, start, stop)
+    addresses = [str(address) for address in range(start, stop)]
+    if held is None:
+        labels = ["?"] * len(addresses)
+    else:
+        labels = [owner_label(held[a]) or "()" if a in held else "." for a in range(start, stop)]
+    size = max(map(len, addresses + labels)) + 1
+    count = max(1, (_WIDTH - 8) // size)
+    if (run := tensor["ramps"][0]["run"]) <= count:
+        count -= count % run
+    found = []
+    for at in range(0, len(addresses), count):
+        found.append("address" + "".join([cell.rjust(size) for cell in addresses[at : at + count]]))
+        found.append("index  " + "".join([cell.rjust(size) for cell in labels[at : at + count]]))
+    if stop - start < grid["stop"] - grid["start"]:
+        found.append(f"({stop - start} of {grid['stop'] - grid['start']:,} addresses)")
+    return found

@@ -1,0 +1,135 @@
+"""A Scene is versioned plain data: tensors, and panels of marks that draw them.
+
+Figures write it and painters read it. `js/src/scene.ts` declares the same types.
+"""
+
+from __future__ import annotations
+
+from typing import Literal, NotRequired, TypedDict
+
+VERSION = 1
+
+Tone = Literal["plain", "good", "warn", "bad"]
+TextStyle = Literal["code", "prose", "note", "title", "readout"]
+
+
+class Span(TypedDict):
+    text: str
+    bytes: NotRequired[str]  # the text when the reader has switched to bytes
+    colour: NotRequired[int]  # an axis colour
+    axis: NotRequired[tuple[int, int]]  # the tensor and axis that a hover explains
+    badge: NotRequired[Tone]
+    bold: NotRequired[bool]
+
+
+class Text(TypedDict):
+    """A paragraph. A readout is one that the browser replaces with what is under the pointer."""
+
+    mark: Literal["text"]
+    style: TextStyle
+    spans: list[Span]
+
+
+class Rule(TypedDict):
+    """Labels along one side of a grid: a lane of indices for each axis, or addresses."""
+
+    mark: Literal["rule"]
+    side: Literal["rows", "columns"]
+
+
+class Link(TypedDict):
+    """An arrow between two addresses, drawn while memory is one row."""
+
+    mark: Literal["link"]
+    start: int
+    end: int
+    label: Span
+
+
+class IndexGrid(TypedDict):
+    """A tensor by index. Each side lists its axes from the outermost facet inward."""
+
+    mark: Literal["grid"]
+    space: Literal["index"]
+    tensor: int
+    cell: tuple[int, int]  # the natural size of a cell, in pixels
+    height: int  # the most pixels that the cells may take
+    rules: list[Rule]
+    rows: list[int]
+    columns: list[int]
+
+
+class MemoryGrid(TypedDict):
+    """The addresses from `start` to `stop`, folded into rows."""
+
+    mark: Literal["grid"]
+    space: Literal["memory"]
+    tensor: int
+    cell: tuple[int, int]
+    height: int
+    rules: list[Rule]
+    start: int
+    stop: int
+    wraps: list[int]  # row lengths, widest first; a narrow page takes a later one
+    links: list[Link]
+
+
+Grid = IndexGrid | MemoryGrid
+Mark = Text | IndexGrid | MemoryGrid
+
+
+class Panel(TypedDict):
+    """A column of marks. Panels flow left to right and wrap; `grow` shares out spare width."""
+
+    width: int  # 0 for a whole line
+    grow: bool
+    marks: list[Mark]
+
+
+class Axis(TypedDict):
+    name: str  # empty if it has none
+    length: int
+    stride: int
+    colour: int
+    hint: str
+
+
+class Ramp(TypedDict):
+    """Colour by address: hue is (address - base) // run, and lightness the remainder."""
+
+    label: str
+    base: int
+    run: int
+    runs: int
+    shades: int
+
+
+class Tensor(TypedDict):
+    """A layout. Addresses count cells: elements, or bytes where elements are not aligned."""
+
+    name: str
+    axes: list[Axis]
+    offset: int
+    cellBytes: int
+    width: int  # cells in one element
+    buffer: int  # cells in the allocation
+    overlap: bool | None
+    lowest: int
+    digits: list[tuple[int, int, int, bool, int, int, int, int]]  # `engine.inverse.Digit`
+    ramps: list[Ramp]  # the first is the default
+
+
+class Scene(TypedDict):
+    version: int
+    alt: str
+    tensors: list[Tensor]
+    panels: list[Panel]
+
+
+def text(style: TextStyle, *parts: str | Span) -> Text:
+    spans: list[Span] = [{"text": part} if isinstance(part, str) else part for part in parts]
+    return {"mark": "text", "style": style, "spans": spans}
+
+
+def panel(*marks: Mark, width: int = 0, grow: bool = True) -> Panel:
+    return {"width": width, "grow": grow, "marks": list(marks)}

@@ -1,0 +1,33 @@
+"""Answers recorded from the real systems, where SHAPEVIZ_TRUTH names a folder of them."""
+
+import einops
+import jax.numpy as jnp
+import numpy as np
+import torch
+
+import shapeviz as sv
+
+READ_FROM_AN_ARRAY = {"shape", "dtype", "strides", "byte_strides", "offset", "overlap", "bytes"}
+READ_FROM_AN_ARRAY |= {"storage_bytes", "contiguous", "channels_last"}
+
+
+def library_cases(truth):
+    """Each expression on real arrays, with the variables of a fresh set-up and its facts."""
+    for case in truth("cases.json"):
+        if case["library"] in ("numpy", "torch", "jax"):
+            for expression, facts in case["facts"].items():
+                variables = {"np": np, "torch": torch, "jnp": jnp, "einops": einops}
+                exec(case["setup"], variables)
+                yield expression, variables, facts
+
+
+def test_show_states_the_recorded_facts(truth):
+    checked = 0
+    for expression, variables, expected in library_cases(truth):
+        if "error" not in expected:
+            facts = sv.show(eval(expression, variables)).facts
+            facts.update(facts["flags"])
+            for key in expected.keys() & READ_FROM_AN_ARRAY:
+                assert facts[key] == expected[key], (expression, key)
+                checked += 1
+    assert checked

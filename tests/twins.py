@@ -1,0 +1,90 @@
+"""Writes the fixtures that the Python and TypeScript twins both run: `python -m tests.twins`."""
+
+import json
+import random
+from pathlib import Path
+
+import shapeviz as sv
+from shapeviz.engine.inverse import Digit, Plan, search
+from shapeviz.engine.selection import Selection
+from shapeviz.render.wire import exact, write_selection
+from shapeviz.scene import colour, cover, geometry
+
+PATH = Path(__file__).with_name("twins.json")
+
+LAYOUTS = [
+    sv.layout((2, 3, 4)).transpose(0, 2, 1),
+    sv.layout((7, 9))[5:0:-2, 1::3],
+    sv.layout((3, 2), (2, 3)),
+    sv.layout((6, 4), (1, 1)),
+    sv.layout((5, 4, 3), (6, -10, 15), offset=33),
+    sv.layout((4, 1)).broadcast_to((2**64 - 1, 4, 3)),
+    sv.layout(()),
+    sv.layout((3 * 10**9, 3 * 10**9), dtype="int8").transpose()[::7, ::-1],
+]
+SIDES = [[], [5], [2, 3], [3, 1, 4], [12, 64], [2, 2, 2, 2], [8, 1024], [10**9, 10**9]]
+COVERS = [
+    ([(10, 1), (5, 40)], 20, 0, 0),
+    ([(4, 2), (6, 32)], 16, 3, 0),
+    ([(3, 1), (50, 32)], 16, 0, 4),
+    ([(3, 1), (4, 16), (5, 128)], 16, 0, 9),
+    ([(40, 7)], 16, 0, 2),
+    ([(3, 2), (2, 3)], 8, 0, 0),
+]
+
+
+def tensor_case(layout, draw):
+    tensor = sv.show(layout)._scene["tensors"][0]
+    plan = Plan(layout.shape, tensor["lowest"], tuple(map(Digit._make, tensor["digits"])))
+    indices = [[draw.randrange(n) for n in layout.shape] for _ in range(4)]
+    addresses = [layout.address(index) for index in indices]
+    ranges = [(a, a) for a in addresses] + [
+        (a + 1, a + width) for a in addresses for width in (1, 9)
+    ]
+    return {
+        "tensor": tensor,
+        "indices": indices,
+        "addresses": addresses,
+        "colours": colour.colours(tensor["ramps"][0], addresses),
+        "searches": [
+            [low, high, write_selection(Selection(search(plan, low, high).boxes))]
+            for low, high in ranges
+        ],
+    }
+
+
+def side_case(extents):
+    side = geometry.Side(extents)
+    scales = geometry.whole_scale(side, geometry.Side([7, 30]), (40, 32), 700, 340, False)
+    ticks = [side.ticks(depth, scales[0], 26) for depth in range(len(extents))]
+    return {
+        "extents": extents,
+        "span": side.span,
+        "scales": scales,
+        "gaps": side.gaps(scales[0]),
+        "ticks": [[value for value, _ in level] for level in ticks],
+    }
+
+
+def cover_case(digits, wrap, *fine):
+    blurred = cover.blur(digits, 1, wrap, *fine)
+    found = list(cover.runs(blurred, 2, 150))
+    return {"digits": digits, "wrap": wrap, "fine": fine, "density": blurred.density, "runs": found}
+
+
+def render():
+    draw = random.Random(0)
+    sections = {
+        "tensors": [tensor_case(layout, draw) for layout in LAYOUTS],
+        "sides": list(map(side_case, SIDES)),
+        "covers": [cover_case(*case) for case in COVERS],
+    }
+    parts = [
+        f'"{name}": [\n' + ",\n".join(json.dumps(exact(case)) for case in cases) + "\n]"
+        for name, cases in sections.items()
+    ]
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+if __name__ == "__main__":
+    PATH.write_text(render(), encoding="utf-8")
