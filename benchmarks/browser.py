@@ -27,12 +27,14 @@ _FRAMES = """async grid => {
     const box = grid.getBoundingClientRect(), now = () => performance.now();
     const finish = () => grid.closest(".sv").querySelectorAll("canvas").forEach(
         canvas => canvas.getContext("2d").getImageData(0, 0, 1, 1));
-    const at = (x, y, more) => ({clientX: box.x + box.width * x, clientY: box.y + box.height * y, ...more});
+    const at = (x, y, more) =>
+        ({clientX: box.x + box.width * x, clientY: box.y + box.height * y, ...more});
     const hovers = [], frames = [], refines = [];
     for (let k = 0; k < 100; k++) {
         await new Promise(requestAnimationFrame);
         const start = now();
-        grid.dispatchEvent(new PointerEvent("pointermove", at(0.1 + k * 0.37 % 0.8, 0.2 + k * 0.61 % 0.7)));
+        const place = at(0.1 + k * 0.37 % 0.8, 0.2 + k * 0.61 % 0.7);
+        grid.dispatchEvent(new PointerEvent("pointermove", place));
         grid.offsetHeight;
         finish();
         hovers.push(now() - start);

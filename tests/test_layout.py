@@ -118,6 +118,12 @@ def test_overlap_of_layouts_too_wide_to_count(axes):
     assert layout.census().used in (None, 4 * len(np.unique(addresses)))
 
 
+@pytest.mark.parametrize("shape", [(20_001,), (3, 9001), (9001, 1, 3), (7, 50, 41)])
+def test_addresses_across_blocks(shape):
+    array = np.arange(np.prod(shape)).reshape(shape)[::-1].T
+    assert_same(sv.layout(array), array)
+
+
 def test_inverse_is_not_greedy_division():
     assert sv.layout((3, 2), strides=(2, 3)).indices_at(4) == [(2, 0)]
 

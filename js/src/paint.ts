@@ -188,20 +188,23 @@ export function visible([x, y, width, height]: Rect): Rect {
 
 /** Dark with a light halo in both themes, since it lies on cells that are light in both. */
 export function outline({ context }: Brush, rects: Rect[], weight: number): void {
-  context.beginPath();
-  for (const rect of rects) {
-    const [x, y, width, height] = visible(rect);
-    if (rects.length > 64) context.rect(x + 1, y + 1, width - 2, height - 2);
-    else context.roundRect(x + 1, y + 1, width - 2, height - 2, Math.min(width, height, 32) / 7);
-  }
-  if (rects.length <= 64) {
-    context.strokeStyle = themes.light.paper;
-    context.lineWidth = weight + 2;
-    context.stroke();
-  }
-  context.strokeStyle = themes.light.ink;
-  context.lineWidth = weight;
-  context.stroke();
+  // Tiny rectangles that nearly coincide are drawn once.
+  const places = rects.map((rect) => [`${rect.map((n) => Math.round(n / 3))}`, rect] as const);
+  const shown = [...new Map(places).values()].map(visible);
+  const stroke = (colour: string, width: number) => {
+    [context.strokeStyle, context.lineWidth] = [colour, width];
+    for (const [x, y, wide, tall] of shown) {
+      if (shown.length > 8 || wide + tall > 150) {
+        context.strokeRect(x + 1, y + 1, wide - 2, tall - 2); // much faster than a path
+        continue;
+      }
+      context.beginPath();
+      context.roundRect(x + 1, y + 1, wide - 2, tall - 2, Math.min(wide, tall, 32) / 7);
+      context.stroke();
+    }
+  };
+  stroke(themes.light.paper, weight + 2);
+  stroke(themes.light.ink, weight);
 }
 
 /** Dim all but the rectangles. */

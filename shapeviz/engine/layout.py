@@ -268,16 +268,17 @@ def _sums(lengths: Sequence[int], steps: Sequence[int], start: int) -> NDArray[n
     """`start + sum(index * steps)` in row-major order, written in one pass over the output."""
     if not lengths:
         return np.array([start], np.int64)
-    # Grow the inner block until NumPy's inner loop is long, then add each outer sum to it.
-    cut = len(lengths) - 1
-    while cut > 1 and prod(lengths[cut:]) < 1024:
-        cut -= 1
-    if cut == 0:
-        if steps[0] == 0:
-            return np.full(lengths[0], start, np.int64)
-        line = np.arange(lengths[0], dtype=np.int64)
-        line *= steps[0]
-        line += start
-        return line
-    outer = _sums(lengths[:cut], steps[:cut], start)
-    return np.add.outer(outer, _sums(lengths[cut:], steps[cut:], 0)).reshape(-1)
+    length, step = lengths[0], steps[0]
+    if length == 1:
+        return _sums(lengths[1:], steps[1:], start)
+    # Repeat a block of a few thousand sums, so that NumPy's inner loop is long at any shape.
+    block = _sums(lengths[1:], steps[1:], start)
+    inner, rows = len(block), min(length, max(1, 8192 // len(block)))
+    if rows > 1:
+        block = np.add.outer(np.arange(rows, dtype=np.int64) * step, block).reshape(-1)
+    listed = np.empty(length * inner, np.int64)
+    whole, rest = divmod(len(listed), len(block))
+    shifts = np.arange(0, length, rows, dtype=np.int64) * step
+    np.add(shifts[:whole, None], block, out=listed[: len(listed) - rest].reshape(whole, -1))
+    listed[len(listed) - rest :] = block[:rest] + shifts[-1]
+    return listed
