@@ -14,7 +14,7 @@ const inlineCss = {
 };
 
 await build({
-  entryPoints: ["src/show.ts"],
+  entryPoints: ["src/show.ts", "src/trace.ts", "src/explore.ts"],
   outdir: process.argv[2] ?? "../shapeviz/render/static",
   bundle: true,
   minify: true,

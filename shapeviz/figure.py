@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from .render.widget import FigureWidget
 
-_OUTPUT_BYTES = 59_300  # Written as JSON, an output then stays within 60 kB.
+_OUTPUT_BYTES = {"show": 59_800, "trace": 99_000}
 _HUB_NAME = os.urandom(8).hex()
 _numbers = count()
 
@@ -70,6 +70,8 @@ class Figure:
         """Call `handler(change)` when the selection changes, as ipywidgets does."""
         if names not in ("selection", ["selection"], ("selection",)):
             raise ShapeError(f'Only "selection" can be observed, not {brief(names)}.')
+        if not callable(handler):
+            raise ShapeError(f"An observer is a function, not {brief(handler)}.")
         if handler not in self._observers:
             self._observers.append(handler)
 
@@ -88,7 +90,8 @@ class Figure:
 
     @property
     def _lengths(self) -> list[int]:
-        return [axis["length"] for tensor in self._scene["tensors"][-1:] for axis in tensor["axes"]]
+        tensors, subject = self._scene["tensors"], self._scene["subject"]
+        return [axis["length"] for axis in tensors[subject]["axes"]] if tensors else []
 
     # Exports
 
@@ -134,7 +137,7 @@ class Figure:
         from .render import html, wire
 
         text, selection = repr(self), wire.write_selection(self._selection)
-        room = _OUTPUT_BYTES - len(text)
+        room = _OUTPUT_BYTES[html.bundle_for(self._scene)] - len(text.encode()) - text.count("\n")
         markup, picture = html.fragment(self._scene, selection, self._link(), room)
         return {"text/html": markup, "image/svg+xml": picture, "text/plain": text}
 

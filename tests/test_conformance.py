@@ -31,3 +31,18 @@ def test_show_states_the_recorded_facts(truth):
                 assert facts[key] == expected[key], (expression, key)
                 checked += 1
     assert checked
+
+
+def test_trace_reproduces_the_recorded_facts(truth):
+    checked = 0
+    for expression, variables, expected in library_cases(truth):
+        names = ["x", *[name for name, value in variables.items() if hasattr(value, "shape")]]
+        inputs = {name: variables[name] for name in names if name not in ("np", "jnp", "torch")}
+        figure = sv.trace(expression, **inputs)
+        facts = {**figure.facts, **figure.facts["flags"]}
+        if "values" in expected:
+            pairs = [figure.sources(index)[0] for index in np.ndindex(*facts["shape"])]
+            facts["values"] = [inputs[name][index].item() for name, index in pairs]
+        assert {key: facts[key] for key in expected} == expected, expression
+        checked += 1
+    assert checked

@@ -194,7 +194,7 @@ def test_values_are_immutable_hashable_and_picklable():
         (lambda: sv.layout((2, 3))[..., ...], "one ellipsis"),
         (lambda: sv.layout((2, 3)).transpose(0, 0), "each of the 2 axes once"),
         (lambda: sv.layout((2, 3)).view(4, -1), "4 does not divide 6"),
-        (lambda: sv.layout((2, 3)).address((1,)), "has 2 axes"),
+        (lambda: sv.layout((2, 3)).address((1,)), "does not fit rank 2"),
         (lambda: sv.layout((2, 3)).address((1, 1), unit="bits"), "elements"),
         (lambda: sv.layout((10**6, 10**6)).addresses(), "would need"),
     ],

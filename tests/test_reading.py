@@ -126,6 +126,7 @@ def test_torch_tensors_without_real_storage():
         (lambda: torch.nested.nested_tensor([torch.zeros(2), torch.zeros(3)]), "nested"),
         (lambda: torch.nested.nested_tensor([torch.zeros(2)], layout=torch.jagged), "nested"),
         (lambda: torch.nn.LazyLinear(3).weight, "lazy"),
+        (lambda: torch.masked.masked_tensor(torch.zeros(2), torch.zeros(2) > 0), "wraps"),
         (lambda: sparse.BCOO.fromdense(jnp.eye(3)), "sparse"),
         (lambda: SimpleNamespace(__array__=pytest.fail), "Expected an array"),
     ],

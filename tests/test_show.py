@@ -75,6 +75,12 @@ def test_facts():
         (X[:, ::3], "axis 1 takes every third element"),
         (X[:, :4], "a gap of 2 elements follows each row"),
         (X[::-1], "axis 0 runs backwards"),
+        (X[::-1, ::-2], "its lowest address is 1 element into"),
+        (X[:, 1:4], "follows each row; it starts"),
+        (NHWC[..., 0, :].swapaxes(1, 2)[..., None], "one step along axis 2 jumps 15"),
+        (X.T[None, :, None], "Axes 1 and 3 are swapped"),
+        (sv.layout((3, 2, 2, 2), (2, 3, 100, 100)), "interleave in memory, and several"),
+        (as_strided(X, (2, 2), (4, 6)), "share bytes"),
         (X[1:], "starts 6 elements into its buffer"),
         (np.broadcast_to(X[0], (5, 6)), "Axis 0 repeats the same elements 5 times"),
         (sliding_window_view(X[0], 3), "Windows overlap"),
@@ -91,6 +97,11 @@ def test_facts():
 def test_the_sentence(thing, words):
     assert words in sv.show(thing).facts["sentence"]
     assert words in str(sv.show(thing))
+
+
+def test_windows_are_not_called_permuted():
+    assert "[permuted]" in str(sv.show(X.T))
+    assert "[permuted]" not in str(sv.show(sliding_window_view(X, (3, 3))))
 
 
 def test_a_system_objects_to_what_it_cannot_hold():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shapeviz.engine.inverse import make_plan, search
+from shapeviz.engine.relation import AxisMap, Piece, follow
 from shapeviz.engine.selection import Selection
 from shapeviz.scene import colour, cover
 
@@ -39,6 +40,26 @@ def test_a_cover_is_exact_until_blurred_and_then_loses_nothing(digits, wrap, acr
     found = cover.runs(cover.blur(digits, 1, wrap, *fine), 0, 1000, steps=10**5)
     covered = {cell for run in found for cell in range(*run)}
     assert covered >= used if any(fine) else covered == used
+
+
+TERMS = st.lists(
+    st.tuples(st.integers(0, 2), st.integers(-6, 6)), max_size=3, unique_by=lambda t: t[0]
+)
+MAPS = st.lists(st.builds(AxisMap, st.integers(0, 3), TERMS.map(tuple), st.none()), max_size=2).map(
+    tuple
+)
+RANGES = st.builds(range, st.integers(-9, 5), st.integers(6, 20), st.integers(1, 7))
+
+
+@given(st.tuples(*[st.integers(1, 5)] * 3), MAPS, MAPS, st.tuples(RANGES, RANGES))
+def test_following_a_box_finds_what_a_loop_does(counters, output, into, box):
+    def index(maps, values):
+        return tuple(m.offset + sum(values[c] * step for c, step in m.terms) for m in maps)
+
+    box = box[: len(output)]
+    inside = [v for v in np.ndindex(counters) if index(output, v) in Selection([box])]
+    found = follow(Piece(counters, output, into), box, most=1000)
+    assert set(Selection(found)) == {index(into, values) for values in inside}
 
 
 def test_labels_meet_wcag_aa_on_every_cell():

@@ -4,11 +4,15 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
+
 import shapeviz as sv
 from shapeviz.engine.inverse import Digit, Plan, search
+from shapeviz.engine.relation import follow
 from shapeviz.engine.selection import Selection
 from shapeviz.render.wire import exact, write_selection
 from shapeviz.scene import colour, cover, geometry
+from shapeviz.scene.tint import Tints
 
 PATH = Path(__file__).with_name("twins.json")
 
@@ -23,6 +27,12 @@ LAYOUTS = [
     sv.layout((3 * 10**9, 3 * 10**9), dtype="int8").transpose()[::7, ::-1],
 ]
 SIDES = [[], [5], [2, 3], [3, 1, 4], [12, 64], [2, 2, 2, 2], [8, 1024], [10**9, 10**9]]
+FLOWS = [
+    ("x.T.reshape(4, 6)[::-1, 1::2]", (3, 8)),
+    ("np.pad(np.tile(x, 2), 2, 'reflect')[[3, 0, 3]]", (2, 3)),
+    ("(x @ x.T).diagonal(1) + x[1:, 0]", (5, 4)),
+    ("sliding_window_view(x[::-1], 3)[::2].copy().view(np.int16)", (9,)),
+]
 COVERS = [
     ([(10, 1), (5, 40)], 20, 0, 0),
     ([(4, 2), (6, 32)], 16, 3, 0),
@@ -72,11 +82,45 @@ def cover_case(digits, wrap, *fine):
     return {"digits": digits, "wrap": wrap, "fine": fine, "density": blurred.density, "runs": found}
 
 
+def flow_case(expression, shape, draw):
+    """Boxes followed both ways through each piece, and the tints of some cells of each node."""
+    flow = sv.trace(expression, x=shape)._scene["flow"]
+    follows, tints = [], []
+    for number, node in enumerate(flow):
+        for at, (source, piece) in enumerate(node["pieces"]):
+            for forward, lengths in [(False, node["lengths"]), (True, flow[source]["lengths"])]:
+                for _ in range(2):
+                    starts = [draw.randrange(n) for n in lengths]
+                    box = tuple(
+                        range(s, n, draw.randint(1, 3))[:4]
+                        for s, n in zip(starts, lengths, strict=True)
+                    )
+                    found = Selection(follow(piece, box, 256, forward))
+                    listed = sorted(set(found))
+                    follows.append(
+                        [
+                            number,
+                            at,
+                            forward,
+                            write_selection(Selection([box])),
+                            listed[:3],
+                            len(listed),
+                        ]
+                    )
+        index = [draw.randrange(n) for n in node["lengths"]]
+        for choice in (0, 1):
+            tint = Tints(flow, number, [np.array([float(i)]) for i in index], 1, choice)
+            address = None if np.isnan(tint.address[0]) else int(tint.address[0])
+            tints.append([number, index, choice, int(tint.entries()[0]), address])
+    return {"expression": expression, "flow": flow, "follows": follows, "tints": tints}
+
+
 def render():
     draw = random.Random(0)
     sections = {
         "tensors": [tensor_case(layout, draw) for layout in LAYOUTS],
         "sides": list(map(side_case, SIDES)),
+        "flows": [flow_case(*case, draw) for case in FLOWS],
         "covers": [cover_case(*case) for case in COVERS],
     }
     parts = [

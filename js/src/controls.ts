@@ -10,7 +10,7 @@ import type { State } from "./state";
 import type { Tensor } from "./tensor";
 
 const PLACES: Place[] = ["columns", "rows", "slider"];
-const SLIDER_STOPS = 100_000n;
+const SLIDER_STOPS = 10n ** 15n;
 
 export class Controls {
   readonly root = element("div", "sv-controls");
@@ -29,7 +29,7 @@ export class Controls {
       });
     const ramps = tensor.data.ramps.map(({ label }) => `colour by ${label}`);
     const { space } = views.find((view) => view.space.tensor === tensor) ?? {};
-    if (space instanceof IndexSpace) {
+    if (space instanceof IndexSpace && !state.follow) {
       for (const [axis, length] of tensor.plan.lengths.entries()) {
         if (length > 1n) this.root.append(this.axisControl(space, axis));
       }
@@ -42,7 +42,7 @@ export class Controls {
       choose("Unit", ["elements", "bytes"], (at) => {
         options.bytes = at > 0;
       }),
-      ramps.length > 1
+      ramps.length > 1 && !state.follow
         ? choose("Colour", ramps, (at) => {
             options.ramp = at;
           })

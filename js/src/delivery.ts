@@ -1,11 +1,11 @@
 /** The two ways in: an HTML output that finds the kernel's hub, and a displayed anywidget. */
 
 import { Listeners } from "./host";
-import { Figure } from "./mount";
+import { type Extend, Figure } from "./mount";
 import type { Scene, SelectionData } from "./scene";
 
 /** The part of anywidget's model that we use. */
-interface Model<Traits> {
+export interface Model<Traits> {
   get<Name extends keyof Traits>(name: Name): Traits[Name];
   set<Name extends keyof Traits>(name: Name, value: Traits[Name]): void;
   save_changes(): void;
@@ -40,7 +40,7 @@ addEventListener("shapeviz-hub", watchHubs);
 watchHubs();
 
 /** Make interactive each element of this class. Its hub may arrive later, or never. */
-export function embed(className: string, { scene, selection, link }: Descriptor): void {
+function embed(className: string, { scene, selection, link }: Descriptor, extend?: Extend): void {
   for (const host of document.querySelectorAll(`.${className}`)) {
     if (listenerOf.has(host)) continue;
     let unsent: SelectionData | undefined;
@@ -54,10 +54,11 @@ export function embed(className: string, { scene, selection, link }: Descriptor)
       else if (latest && text !== seen) figure.select(latest);
       [unsent, seen] = [undefined, text];
     };
-    const figure = new Figure(host, scene, (made) => {
+    const report = (made: SelectionData) => {
       unsent = made;
       sync();
-    });
+    };
+    const figure = new Figure(host, scene, report, extend);
     figure.select(selection);
     listenerOf.set(host, sync);
     hubListeners.add(sync);
@@ -65,17 +66,24 @@ export function embed(className: string, { scene, selection, link }: Descriptor)
   }
 }
 
-export function render(context: {
+interface WidgetContext {
   model: Model<{ scene: Scene; selection: SelectionData }>;
   el: HTMLElement;
-}): () => void {
-  const { model, el } = context;
+}
+
+/** Keep a host from typesetting our text as maths, and take the width that it offers. */
+export function claim(el: HTMLElement): void {
   el.classList.add("mathjax_ignore", "tex2jax_ignore");
   el.style.cssText = "flex:1 1 auto;min-width:0";
-  const figure = new Figure(el, model.get("scene"), (selection) => {
+}
+
+function render({ model, el }: WidgetContext, extend?: Extend): () => void {
+  claim(el);
+  const report = (selection: SelectionData) => {
     model.set("selection", selection);
     model.save_changes();
-  });
+  };
+  const figure = new Figure(el, model.get("scene"), report, extend);
   const show = () => figure.select(model.get("selection"));
   show();
   model.on("change:selection", show);
@@ -84,3 +92,9 @@ export function render(context: {
     figure.dispose();
   };
 }
+
+/** What a bundle exports: `embed` for HTML outputs, and a default for anywidget. */
+export const entryPoints = (extend?: Extend) => ({
+  embed: (className: string, descriptor: Descriptor) => embed(className, descriptor, extend),
+  render: (context: WidgetContext) => render(context, extend),
+});

@@ -34,7 +34,8 @@ export function menu(
 export const axisColour = (colour: number) => `var(--sv-axis${colour % 8})`;
 
 export function spanElement(span: Span, bytes: boolean): HTMLElement {
-  const className = span.badge ? `sv-badge sv-${span.badge}` : span.bold ? "sv-bold" : "";
+  const { badge, tone, bold } = span;
+  const className = badge ? `sv-badge sv-${badge}` : tone ? `sv-${tone}` : bold ? "sv-bold" : "";
   const created = element("span", className, {}, (bytes && span.bytes) || span.text);
   if (span.colour !== undefined) created.style.color = axisColour(span.colour);
   return created;

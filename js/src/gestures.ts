@@ -1,9 +1,10 @@
 /** Pointer, wheel and keys on a grid. What it does not use is left to the notebook. */
 
-import { NOTHING } from "./boxes";
+import { corner, NOTHING, type Selection } from "./boxes";
 import type { GridView } from "./gridView";
 import { clamp, floor, max } from "./integers";
 import type { Cell, Pair } from "./space";
+import type { State } from "./state";
 import type { Spot } from "./tensor";
 
 const ARROWS: Record<string, [direction: 0 | 1, sign: bigint]> = {
@@ -29,6 +30,9 @@ function pick({ space, state }: GridView, cell: Cell, reveal: (spot: Spot) => vo
 function listenToPointer(view: GridView, reveal: (spot: Spot) => void): void {
   const { surface, space, state } = view;
   let drag: { last: Pair<number>; from?: Cell; moved: boolean; pans: boolean } | undefined;
+
+  /** What was selected before a click, for a double click to put back. */
+  let before: Parameters<State["commit"]> | undefined;
 
   function pointOf(event: MouseEvent): Pair<number> {
     const { left, top } = surface.getBoundingClientRect();
@@ -65,6 +69,7 @@ function listenToPointer(view: GridView, reveal: (spot: Spot) => void): void {
   };
   // Shift and a press would select the notebook's cells, and the middle button would scroll it.
   surface.onmousedown = (event) => {
+    if (event.detail < 2) before = [state.subject ?? space.tensor, state.selection, state.pinned];
     if (!event.shiftKey && event.button !== 1) return;
     event.preventDefault();
     event.stopPropagation();
@@ -95,7 +100,10 @@ function listenToPointer(view: GridView, reveal: (spot: Spot) => void): void {
     drag = undefined;
   };
   surface.onpointerleave = () => state.point();
-  surface.ondblclick = (event) => view.zoomBy(event.shiftKey ? 0.25 : 4, pointOf(event));
+  surface.ondblclick = (event) => {
+    if (before) state.commit(...before);
+    view.zoomBy(event.shiftKey ? 0.25 : 4, pointOf(event));
+  };
   surface.addEventListener(
     "wheel",
     (event) => {
@@ -110,10 +118,13 @@ function listenToPointer(view: GridView, reveal: (spot: Spot) => void): void {
 
 function listenToKeys(view: GridView, reveal: (spot: Spot) => void): void {
   const { surface, space, state } = view;
-  let anchor: Cell | undefined;
+  /** Where a range that Shift is extending began. Any other selection ends it. */
+  let anchor: { cell: Cell; selection: Selection } | undefined;
 
   function cursor(): Cell | undefined {
-    return state.spot?.tensor === space.tensor ? space.cellOf(state.spot) : undefined;
+    const [box] = state.subject === space.tensor ? state.selection.boxes : [];
+    const spot = state.spot ?? (box && space.tensor.spotOf(corner(box)));
+    return spot?.tensor === space.tensor ? space.cellOf(spot) : undefined;
   }
 
   /** One cell on, over any gap. While cells are tiny, a step is as many as can be seen to move. */
@@ -130,8 +141,9 @@ function listenToKeys(view: GridView, reveal: (spot: Spot) => void): void {
   function moveTo(cell: Cell, from: Cell | undefined, extend: boolean): void {
     const spot = space.spotAt(cell);
     if (!spot) return;
-    anchor = extend ? (anchor ?? from ?? cell) : undefined;
-    if (anchor) state.commit(space.tensor, space.selectBetween(anchor, cell));
+    const start = anchor?.selection === state.selection ? anchor.cell : (from ?? cell);
+    anchor = extend ? { cell: start, selection: space.selectBetween(start, cell) } : undefined;
+    if (anchor) state.commit(space.tensor, anchor.selection);
     state.point(spot);
     reveal(spot);
   }
@@ -142,7 +154,7 @@ function listenToKeys(view: GridView, reveal: (spot: Spot) => void): void {
       const start = view.tracks?.map((track) => track.window[0]) as Cell;
       moveTo(at ? step(at, ARROWS[key]) : start, at, shiftKey);
     } else if (key === "Home" || key === "End") {
-      moveTo(space.sides.map(({ span }) => (key === "End" ? span - 1n : 0n)) as Cell, at, shiftKey);
+      moveTo(space.ends[key === "End" ? 1 : 0], at, shiftKey);
     } else if (key in ZOOMS) view.zoomBy(ZOOMS[key]);
     else if (key === "Enter" && !shiftKey && at) pick(view, at, reveal);
     else if (key === "Escape" && (state.pinned || state.selection.boxes.length)) {

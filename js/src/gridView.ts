@@ -1,6 +1,6 @@
 /** One grid on the page: its size and zoom, and three canvases of rising speed of change. */
 
-import { countOf } from "./boxes";
+import { boxBetween, countOf, type Index } from "./boxes";
 import { button, element } from "./dom";
 import { wholeScale } from "./geometry";
 import type { Theme } from "./host";
@@ -89,7 +89,7 @@ export class GridView {
     const width = surface.clientWidth;
     if (!width) return;
     this.theme = theme;
-    const reshaped = space.adapt(width - 30);
+    const reshaped = space.adapt(width - 2 * MARGIN);
     const lanes = Math.min(this.ruled(0).length, MOST_LANES);
     const left = Math.min(this.gutter, width / 2) + MARGIN;
     this.corner = [left, LANE * lanes + (space.links.length ? ARCS : 0) + MARGIN];
@@ -172,10 +172,10 @@ export class GridView {
   }
 
   paintSelection(): void {
-    const { subject, selection } = this.state;
+    const { space, state } = this;
     this.onLayer(1, 1, (brush) => {
-      if (subject !== this.space.tensor || countOf(selection.boxes) < 2n) return;
-      spotlight(brush, this.space.rects(selection.boxes, brush.tracks));
+      if (countOf(state.selection.boxes) < 2n) return;
+      spotlight(brush, space.rects(state.selected(space.tensor).boxes, brush.tracks));
     });
   }
 
@@ -185,6 +185,12 @@ export class GridView {
     const { tensor } = space;
     this.onLayer(2, MARGIN, (brush) => {
       for (const spot of [pinned, hover]) {
+        const lit = spot && this.state.litBy(spot, tensor);
+        if (lit) {
+          brush.context.setLineDash(lit.exact ? [] : [4, 3]);
+          outline(brush, space.rects(lit.boxes, brush.tracks), 2);
+          brush.context.setLineDash([]);
+        }
         if (spot?.tensor !== tensor) continue;
         if (!spot.partners.complete) brush.context.setLineDash([4, 3]);
         outline(brush, space.partnerRects(spot, brush.tracks), 1.5);
@@ -193,7 +199,14 @@ export class GridView {
         if (rect) outline(brush, [rect], 2.5);
       }
       if (axis?.[0] !== tensor || tensor.plan.lengths[axis[1]] < 2n) return;
-      const [from, to] = this.stepAlong(axis[1]).map((spot) => this.rectOf(spot));
+      const spots = this.stepAlong(axis[1]);
+      const [from, to] = spots.map((spot) => this.rectOf(spot));
+      if (Math.min(...brush.tracks.map(({ scale }) => scale)) < 4) {
+        // One step is too small to see, so show the whole line of them.
+        const index = spots[0].index as Index;
+        const line = boxBetween(index, index).with(axis[1], [0n, tensor.plan.lengths[axis[1]], 1n]);
+        return outline(brush, space.rects([line], brush.tracks), 1.5);
+      }
       if (from) outline(brush, [from], 2.5);
       const colour = hueOf(brush.theme, tensor.data.axes[axis[1]].colour);
       if (from && to) arrow(brush, from, to, colour);
@@ -247,6 +260,8 @@ export class GridView {
     this.onLayer(0, 0, (brush) => {
       paintCells(brush, draft);
       brush.context.restore();
+      const speck = this.space.speck?.(brush.tracks);
+      if (speck) outline(brush, [speck], 1.5);
       paintRules(brush, [this.lanes(0), this.lanes(1)], this.space.links.length ? ARCS : 0);
       paintLinks(brush, this.state.options.bytes);
     });

@@ -19,6 +19,18 @@ export function themeAround(start: Element): Theme {
   return !color || isDark(color) ? themes.light : themes.dark;
 }
 
+/** Set the variables that the style sheets use. */
+export function applyTheme({ style }: HTMLElement, theme: Theme): void {
+  const set = (name: string, value: string) => style.setProperty(`--sv-${name}`, value);
+  for (const name of ["paper", "ink", "muted", "line"] as const) set(name, theme[name]);
+  for (const [at, colour] of theme.axes.entries()) set(`axis${at}`, colour);
+  for (const [tone, [ink, fill]] of Object.entries(theme.tones)) {
+    set(tone, ink);
+    set(`${tone}-fill`, fill);
+  }
+  style.colorScheme = theme.scheme;
+}
+
 /** Callbacks held weakly: an HTML output is never told that it was removed. */
 export class Listeners {
   private readonly held = new Set<WeakRef<() => void>>();

@@ -52,11 +52,16 @@ export class IndexSpace implements Space {
     const axes = this.axes[direction];
     const lanes = axes.map((axis, depth): Lane => {
       const { name, length } = this.tensor.data.axes[axis];
-      const short = name && name.length < 5;
+      const short = name.length < 9 ? name : `${[...name].slice(0, 6).join("")}…`;
       const label = (value: bigint) =>
-        depth === axes.length - 1 ? `${value}` : short ? `${name}=${value}` : `[${value}]`;
+        depth === axes.length - 1 ? `${value}` : short ? `${short}=${value}` : `[${value}]`;
       const text = label(BigInt(length) - 1n);
-      return { depth, axis, label, longest: text.length + (/[^ -~]/.test(text) ? 4 : 0) };
+      return {
+        depth,
+        axis,
+        label,
+        longest: text.length + [...text].filter((char) => char >= "\u2e80").length,
+      };
     });
     const { levels } = this.sides[direction];
     return lanes.length > 4 ? lanes.filter(({ depth }) => levels[depth].extent > 1n) : lanes;
@@ -97,6 +102,10 @@ export class IndexSpace implements Space {
         pixels[at] = outside ? danger : PALETTE[hue * SHADES + shade];
       }
     }
+  }
+
+  get ends(): [Cell, Cell] {
+    return [[0n, 0n], this.sides.map(({ span }) => span - 1n) as Cell];
   }
 
   spotAt(cell: Cell): Spot | undefined {

@@ -1,5 +1,6 @@
 /** Reads a typed index or address. */
 
+import { floorDiv } from "./integers";
 import type { Spot, Tensor } from "./tensor";
 
 const NUMBER = /^[+-]?(0x[\da-f]+|\d+)$/i;
@@ -23,7 +24,7 @@ export function findSpot(text: string, tensor: Tensor, bytes: boolean): Spot | s
     const digits = /^@\s*\d{1,3}(,\d{3})+$/.test(typed) ? [words.join("")] : words;
     if (digits.length !== 1) return "An address is one number, such as @17.";
     const given = parse(digits[0]);
-    const spot = tensor.spotAt(bytes ? given / BigInt(tensor.data.cellBytes) : given);
+    const spot = tensor.spotAt(bytes ? floorDiv(given, BigInt(tensor.data.cellBytes)) : given);
     const inside = given >= 0n && !tensor.isOutside(spot.address, 1n);
     return inside || spot.index ? spot : `Address ${given} is outside the buffer.`;
   }

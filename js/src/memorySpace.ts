@@ -12,7 +12,6 @@ import type { Spot, Tensor } from "./tensor";
 import type { Track } from "./track";
 
 const THINNEST = 2; // pixels; a thinner run could not be seen
-const NARROWEST_CELL = 21; // pixels; with less, take a shorter row
 
 /** The used parts of one row of pixels, which shows the memory row that starts at `address`. */
 type RowVisitor = (y: number, address: bigint, left: number, right: number, sure: boolean) => void;
@@ -36,9 +35,25 @@ export class MemorySpace implements Space {
     return this.sides[1].span === 1n ? this.grid.links : [];
   }
 
+  get ends(): [Cell, Cell] {
+    return [this.cellAt(BigInt(this.grid.start)), this.cellAt(BigInt(this.grid.stop) - 1n)];
+  }
+
+  speck(tracks: Pair<Track>): Rect | undefined {
+    const { lengths, lowest, digits } = this.tensor.plan;
+    const reach = (part: (stride: bigint) => bigint) =>
+      Number(digits.reduce((sum, d) => sum + (d.extent - 1n) * part(d.stride), 1n));
+    const across = reach((stride) => stride % this.wrap) * tracks[0].scale;
+    const down = reach((stride) => stride / this.wrap) * tracks[1].scale;
+    if (lengths.includes(0n) || Math.max(across, down) >= 8) return;
+    const [x, y] = this.cellAt(lowest).map((position, d) => tracks[d].pixel(position));
+    return [x + across / 2 - 8, y + down / 2 - 8, 16, 16];
+  }
+
   adapt(width: number): boolean {
     const wraps = this.grid.wraps.map(BigInt);
-    const wrap = wraps.find((count) => count <= width / NARROWEST_CELL) ?? wraps[wraps.length - 1];
+    const wrap =
+      wraps.find((count) => count <= width / (0.9 * this.grid.cell[0])) ?? wraps[wraps.length - 1];
     if (wrap === this.wrap) return false;
     this.wrap = wrap;
     this.first = floorDiv(BigInt(this.grid.start), wrap) * wrap;

@@ -1,21 +1,34 @@
 /** Builds a scene's panels in an element and keeps them drawn. It knows nothing of anywidget. */
 
-import { readSelection, writeSelection } from "./boxes";
+import { readSelection, type Selection, writeSelection } from "./boxes";
 import { Controls } from "./controls";
 import { element, spanElement } from "./dom";
 import { listen } from "./gestures";
 import { GridView } from "./gridView";
-import { type Theme, themeAround, watchHost } from "./host";
+import { applyTheme, themeAround, watchHost } from "./host";
 import { IndexSpace } from "./indexSpace";
 import { MemorySpace } from "./memorySpace";
 import { readout } from "./readout";
-import type { Grid, Panel, Scene, SelectionData, Text } from "./scene";
+import type { Grid, IndexGrid, Panel, Scene, SelectionData, Span, Text } from "./scene";
+import type { Space } from "./space";
 import { type Change, State } from "./state";
 import css from "./style.css";
 import { type Spot, Tensor } from "./tensor";
 
 const PAGE = 820;
 const SVG = "http://www.w3.org/2000/svg";
+
+/** What a later kind of figure adds to the runtime. Only its own bundle carries it. */
+export interface Extension {
+  css: string;
+  space(grid: IndexGrid): Space | undefined;
+  /** More to say about the spot. */
+  remark(spot: Spot): Span[];
+  /** `panels` are the elements of the scene's panels. Returns what to call after a redraw. */
+  attach(root: HTMLElement, panels: HTMLElement[]): () => void;
+}
+
+export type Extend = (scene: Scene, tensors: Tensor[], state: State) => Extension;
 
 export class Figure {
   readonly root: HTMLElement;
@@ -29,20 +42,41 @@ export class Figure {
   private readonly thread = document.createElementNS(SVG, "path");
   private readonly observer: ResizeObserver;
   private look = "";
+  private readonly subject?: Tensor;
+  private readonly extension?: Extension;
+  /** The selection that Python last knew of. */
+  private shared = "";
 
   /** Replace the children of `host`. `onSelect` hears of each selection that the reader makes. */
-  constructor(host: Element, scene: Scene, onSelect: (selection: SelectionData) => void) {
+  constructor(
+    host: Element,
+    scene: Scene,
+    onSelect: (selection: SelectionData) => void,
+    extend?: Extend,
+  ) {
     this.tensors = scene.tensors.map((data) => new Tensor(data));
     this.state = new State(
       (change) => this.redraw(change),
-      () => onSelect(writeSelection(this.state.selection)),
+      () => {
+        const selection = this.state.selected(this.subject);
+        this.shared = keyOf(selection);
+        onSelect(writeSelection(selection));
+      },
     );
+    this.subject = this.tensors[scene.subject];
+    this.extension = scene.flow && extend?.(scene, this.tensors, this.state);
     const panels = scene.panels.map((panel) => this.buildPanel(panel));
     const properties = { role: "figure", ariaLabel: scene.alt, onkeydown: keepTyping };
-    this.root = element("div", "sv", properties, element("style", "", {}, css), ...panels);
-    const subject = this.tensors.at(-1);
-    if (subject) {
-      this.controls = new Controls(this.state, this.views, subject);
+    this.root = element(
+      "div",
+      "sv",
+      properties,
+      element("style", "", {}, css, this.extension?.css ?? ""),
+      ...panels,
+    );
+    if (this.extension) this.writers.push(this.extension.attach(this.root, panels));
+    if (this.subject) {
+      this.controls = new Controls(this.state, this.views, this.subject);
       this.root.append(this.controls.root);
     }
     const threads = document.createElementNS(SVG, "svg");
@@ -61,10 +95,10 @@ export class Figure {
 
   /** Show a selection that Python made. */
   select(data: SelectionData): void {
-    const { state } = this;
-    const [subject, selection] = [this.tensors.at(-1), readSelection(data)];
-    const same = `${selection.boxes}` === `${state.selection.boxes}`;
-    if (!subject || (same && selection.boxes.length === state.selection.boxes.length)) return;
+    const { state, subject } = this;
+    const selection = readSelection(data);
+    if (!subject || keyOf(selection) === this.shared) return;
+    this.shared = keyOf(selection);
     state.select(subject, selection);
     if (state.pinned) this.reveal(state.pinned);
   }
@@ -86,7 +120,7 @@ export class Figure {
   private redraw(change: Change): void {
     if (change === "all") {
       const theme = themeAround(this.root);
-      this.applyTheme(theme);
+      applyTheme(this.root, theme);
       this.root.classList.toggle("sv-pans", this.state.options.dragPans);
       for (const write of this.writers) write();
       for (const view of this.views) view.layOut(theme);
@@ -98,17 +132,6 @@ export class Figure {
     }
     this.drawThread();
     this.writeReadout?.();
-  }
-
-  private applyTheme(theme: Theme): void {
-    const set = (name: string, value: string) => this.root.style.setProperty(`--sv-${name}`, value);
-    for (const name of ["paper", "ink", "muted", "line"] as const) set(name, theme[name]);
-    for (const [at, colour] of theme.axes.entries()) set(`axis${at}`, colour);
-    for (const [tone, [ink, fill]] of Object.entries(theme.tones)) {
-      set(tone, ink);
-      set(`${tone}-fill`, fill);
-    }
-    this.root.style.colorScheme = theme.scheme;
   }
 
   private buildPanel({ width, grow, marks }: Panel): HTMLElement {
@@ -123,11 +146,13 @@ export class Figure {
         continue;
       }
       const view = this.buildGrid(mark);
+      view.buttons.hidden = Boolean(this.extension) && !mark.rules.length;
       panel.append(
         element("div", "sv-head", {}, panel.lastChild ?? "", view.buttons),
         view.surface,
       );
-      if (!grow) this.writers.push(() => size(Math.min(view.naturalWidth, PAGE)));
+      if (!grow && !this.extension)
+        this.writers.push(() => size(Math.min(view.naturalWidth, PAGE)));
     }
     return panel;
   }
@@ -151,9 +176,10 @@ export class Figure {
     if (style === "readout") {
       text.ariaLive = "polite";
       this.writeReadout = () => {
-        // It never shrinks, so the grid below does not move back and forth under the pointer.
-        text.style.minHeight = `${text.offsetHeight}px`;
-        write(readout(state));
+        const spans = readout(state);
+        const { spot, axis, message } = state;
+        if (spans && spot && !axis && !message) spans.push(...(this.extension?.remark(spot) ?? []));
+        write(spans);
       };
     } else if (spans.some((span) => span.bytes)) this.writers.push(write);
     return text;
@@ -163,7 +189,7 @@ export class Figure {
     const [tensor, { options }] = [this.tensors[grid.tensor], this.state];
     const space =
       grid.space === "index"
-        ? new IndexSpace(tensor, grid, options)
+        ? (this.extension?.space(grid) ?? new IndexSpace(tensor, grid, options))
         : new MemorySpace(tensor, grid, options);
     const view = new GridView(space, grid, this.state);
     listen(view, (spot) => this.reveal(spot));
@@ -184,8 +210,9 @@ export class Figure {
       if (!rect || !tracks) return [];
       const middle = [rect[0] + rect[2] / 2, rect[1] + rect[3] / 2];
       if (tracks.some(({ pixels }, d) => middle[d] < 0 || middle[d] > pixels)) return [];
-      const x = surface.offsetLeft + corner[0] + middle[0];
-      return [{ x, y: surface.offsetTop + corner[1] + middle[1], half: rect[3] / 2 }];
+      const [place, origin] = [surface.getBoundingClientRect(), this.root.getBoundingClientRect()];
+      const x = place.x - origin.x + corner[0] + middle[0] - 1;
+      return [{ x, y: place.y - origin.y + corner[1] + middle[1] - 1, half: rect[3] / 2 }];
     });
     let path = "";
     for (let at = 1; at < ends.length; at++) {
@@ -198,8 +225,10 @@ export class Figure {
   }
 }
 
+const keyOf = ({ boxes }: Selection) => boxes.map((box) => `[${box}]`).join();
+
 /** Keys that work a control must not also reach the notebook's shortcuts. */
-function keepTyping(event: KeyboardEvent): void {
+export function keepTyping(event: KeyboardEvent): void {
   const { key, shiftKey, ctrlKey, metaKey } = event;
   const { tagName } = event.target as Element;
   const used = tagName === "BUTTON" ? key === "Enter" || key === " " : tagName !== "DIV";

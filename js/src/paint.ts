@@ -8,7 +8,7 @@ import type { Track } from "./track";
 
 export const LANE = 15;
 export const ARCS = 40;
-const MONO = '"DejaVu Sans Mono",Menlo,Consolas,monospace';
+export const MONO = '"DejaVu Sans Mono",Menlo,Consolas,monospace';
 const ADVANCE = 0.603;
 const NOTE_SIZE = 8.6;
 const MOST_FACES = 1200;
@@ -36,13 +36,22 @@ export function paintCells(brush: Brush, draft: boolean): void {
   if (Math.min(across.scale, down.scale) >= LEGIBLE && count <= MOST_FACES / (draft ? 3 : 1)) {
     paintFaces(brush, draft);
   } else {
-    paintPixels(brush, draft ? 1 : Math.min(devicePixelRatio, 2));
+    paintPixels(brush, draft ? 1 : Math.min(devicePixelRatio, 2), draft);
+  }
+  const { context, space, tracks, theme } = brush;
+  [context.strokeStyle, context.lineWidth] = [theme.tones.bad[0], 2];
+  for (const [x, y, width, height] of space.marked ? space.rects(space.marked, tracks) : []) {
+    context.strokeRect(x + 1, y + 1, width - 2, height - 2);
   }
 }
 
 let scratch: HTMLCanvasElement | undefined;
 
-function paintPixels({ context, space, tracks, theme }: Brush, density: number): void {
+function paintPixels(
+  { context, space, tracks, theme }: Brush,
+  density: number,
+  draft: boolean,
+): void {
   const [across, down] = tracks;
   const [width, height] = tracks.map(({ filled }) => Math.max(1, Math.round(filled * density)));
   const image = new ImageData(width, height);
@@ -51,6 +60,7 @@ function paintPixels({ context, space, tracks, theme }: Brush, density: number):
     width,
     height,
     density,
+    draft,
     theme,
   });
   scratch ??= document.createElement("canvas");
@@ -83,7 +93,7 @@ function paintFaces({ context, space, tracks, theme }: Brush, draft: boolean): v
   const [[left, right], [top, bottom]] = tracks.map((track) => track.window);
   const [width, height] = [across.scale, down.scale];
   const faces: [number, number, Face][] = [];
-  let [longest, longestNote] = [0, 0];
+  let [longest, longestNote] = [1, 0];
   for (let row = top; row <= bottom; row++) {
     for (let column = left; column <= right; column++) {
       const face = space.face([column, row], draft);
@@ -94,18 +104,22 @@ function paintFaces({ context, space, tracks, theme }: Brush, draft: boolean): v
     }
   }
 
-  const strokes = { repeat: theme.muted, outside: theme.tones.bad[0] };
-  for (const [x, y, { style, fill }] of faces) {
+  for (const [x, y, { style, fill, half, flagged }] of faces) {
     context.beginPath();
     context.roundRect(x + 1, y + 1, width - 2, height - 2, Math.min(width, height, 56) / 7);
     context.fillStyle = style === "gap" || style === "unknown" ? theme[style] : fill;
     context.globalAlpha = style === "repeat" ? 0.35 : style === "outside" ? 0.15 : 1;
     context.fill();
     context.globalAlpha = 1;
-    if (style !== "repeat" && style !== "outside") continue;
-    context.strokeStyle = strokes[style];
-    context.lineWidth = style === "repeat" ? 1 : 2;
-    context.setLineDash(style === "repeat" ? [3, 2] : []);
+    if (half) {
+      context.fillStyle = half;
+      context.fill(new Path2D(`M${x + width - 1} ${y + 2}v${height - 5}l-2 2H${x + 2}`));
+    }
+    const alarming = flagged || style === "outside";
+    if (!alarming && style !== "repeat") continue;
+    context.strokeStyle = alarming ? theme.tones.bad[0] : theme.muted;
+    context.lineWidth = alarming ? 2 : 1;
+    context.setLineDash(alarming ? [] : [3, 2]);
     context.stroke();
   }
   context.setLineDash([]);
@@ -215,7 +229,9 @@ export function spotlight(brush: Brush, rects: Rect[]): void {
   context.fillRect(0, 0, tracks[0].filled, tracks[1].filled);
   context.globalAlpha = 1;
   for (const rect of rects) context.clearRect(...rect);
-  if (rects.length <= 300) outline(brush, rects, 1);
+  // Outlines round many thin strips would bury their colours.
+  const large = rects.filter(([, , width, height]) => Math.min(width, height) >= LEGIBLE);
+  outline(brush, rects.length > 3 ? large.slice(0, 300) : rects, 1);
 }
 
 export function arrow({ context, theme }: Brush, from: Rect, to: Rect, colour: string): void {

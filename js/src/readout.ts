@@ -48,12 +48,14 @@ function spotText({ tensor, address, index, partners }: Spot, bytes: boolean): S
   const sum: Span[] = tensor.offset ? [{ text: `${tensor.offset * unit}` }] : [];
   for (const [axis, value] of index.entries()) {
     const stride = tensor.strides[axis];
-    if (sum.length || stride < 0n) sum.push({ text: stride < 0n ? " − " : " + " });
+    if (sum.length || stride < 0n)
+      sum.push({ text: stride >= 0n ? " + " : sum.length ? " − " : "−" });
     sum.push({ text: `${value}×${abs(stride) * unit}`, colour: axes[axis].colour });
   }
   const start = tensor.address(index);
   const [first, last] = [start * size, (start + tensor.width) * size - 1n];
-  const span = first === last ? `byte ${first}` : `bytes ${first}–${last}`;
+  const span =
+    first === last ? `byte ${first}` : `bytes ${first}${first < 0n ? " to " : "–"}${last}`;
   const total = inBytes ? span : `address ${start} = ${span}`;
   const spans = [...subscript(tensor, index.map(String)), NEWLINE, ...sum];
   spans.push({ text: `${sum.length ? " = " : ""}${total}` });

@@ -11,12 +11,13 @@ export interface Span {
   colour?: number;
   axis?: [tensor: number, axis: number];
   badge?: Tone;
+  tone?: Tone;
   bold?: boolean;
 }
 
 export interface Text {
   mark: "text";
-  style: "code" | "prose" | "note" | "title" | "readout";
+  style: "code" | "prose" | "note" | "title" | "readout" | "label" | "table" | "answer";
   spans: Span[];
 }
 
@@ -38,6 +39,9 @@ export interface IndexGrid extends GridBase {
   space: "index";
   rows: number[];
   columns: number[];
+  tinted?: boolean;
+  steps?: [via: number, axis: number];
+  marked?: SelectionData["boxes"];
 }
 
 export interface MemoryGrid extends GridBase {
@@ -54,6 +58,7 @@ export interface Panel {
   width: number;
   grow: boolean;
   marks: (Text | Grid)[];
+  lead?: Span;
 }
 
 export interface Axis {
@@ -94,6 +99,41 @@ export interface TensorData {
   lowest: Big;
   digits: DigitData[];
   ramps: RampData[];
+  node?: number;
+}
+
+export type AxisMapData = [offset: Big, terms: [counter: number, step: Big][], table: Big[] | null];
+export type PieceData = [
+  counters: Big[],
+  output: AxisMapData[],
+  input: AxisMapData[],
+  opaque: boolean,
+];
+
+export interface Paint {
+  offset: Big;
+  strides: Big[];
+  cellBytes: number;
+  ramp: RampData;
+  hues: [number, number];
+}
+
+export interface NodeData {
+  lengths: Big[];
+  pieces: [source: number, piece: PieceData][];
+  computed: boolean;
+  mixed: boolean;
+  paint: Paint | null;
+  name: string;
+}
+
+export interface Move {
+  label: string;
+  caption: string;
+  panel: number;
+  operands: number[];
+  result: number;
+  still: boolean;
 }
 
 export interface Scene {
@@ -101,6 +141,9 @@ export interface Scene {
   alt: string;
   tensors: TensorData[];
   panels: Panel[];
+  subject: number;
+  flow?: NodeData[];
+  moves?: Move[];
 }
 
 export interface SelectionData {

@@ -1,6 +1,8 @@
-/** The entry point of the bundle that `show` ships. */
+/** The bundle that `show` ships. */
 
-import { render } from "./delivery";
+import { entryPoints } from "./delivery";
 
-export { embed } from "./delivery";
+const { embed, render } = entryPoints();
+
+export { embed };
 export default { render };

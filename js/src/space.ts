@@ -24,6 +24,9 @@ export interface Face {
   fill: string;
   label: string;
   note?: string;
+  /** The second colour of a cell that is computed from two. */
+  half?: string;
+  flagged?: boolean;
 }
 
 /** The labels of one level of a side. */
@@ -40,6 +43,7 @@ export interface Raster {
   width: number;
   height: number;
   density: number;
+  draft: boolean;
   theme: Theme;
 }
 
@@ -50,6 +54,12 @@ export interface Space {
   /** Stretch to the room that there is, since the shape of the grid means nothing. */
   readonly fills: boolean;
   readonly links: Link[];
+  /** The first cell and the last. */
+  readonly ends: [Cell, Cell];
+  /** Where the elements are, if they are too small to find. */
+  speck?(tracks: Pair<Track>): Rect | undefined;
+  /** What to outline in red at any zoom. */
+  readonly marked?: Box[];
   /** Adapt to a width in pixels. True if the sides changed. */
   adapt(width: number): boolean;
   lanes(direction: 0 | 1): Lane[];

@@ -1,11 +1,14 @@
 /** What the reader has chosen and is pointing at. Views redraw the part that a change names. */
 
-import { corner, countOf, NOTHING, type Selection } from "./boxes";
+import { type Box, boxBetween, corner, countOf, NOTHING, type Selection } from "./boxes";
 import type { Options } from "./space";
 import type { Spot, Tensor } from "./tensor";
 
 /** In rising order of cost: the overlays, what is selected, or everything. */
 export type Change = "pointer" | "selection" | "all";
+
+/** For each tensor, the elements that are joined to some of one tensor's. */
+export type Follow = (tensor: Tensor, boxes: Box[]) => Map<Tensor, Selection>;
 
 export class State {
   readonly options: Options = { bytes: false, ramp: 0, dragPans: false };
@@ -17,6 +20,8 @@ export class State {
   subject?: Tensor;
   selection: Selection = NOTHING;
   message = "";
+  follow?: Follow;
+  private readonly followed = new WeakMap<object, Map<Tensor, Selection>>();
 
   constructor(
     readonly changed: (change: Change) => void,
@@ -25,6 +30,25 @@ export class State {
 
   get spot(): Spot | undefined {
     return this.hover ?? this.pinned;
+  }
+
+  /** The elements of a tensor that a spot stands for, in other steps too. */
+  litBy(spot: Spot, tensor: Tensor): Selection | undefined {
+    return (
+      spot.index && this.joined(spot, spot.tensor, [boxBetween(spot.index, spot.index)], tensor)
+    );
+  }
+
+  /** The selection, as it falls on a tensor. */
+  selected(tensor?: Tensor): Selection {
+    const { subject, selection } = this;
+    if (!subject || !tensor || subject === tensor) return selection;
+    return this.joined(selection, subject, selection.boxes, tensor) ?? NOTHING;
+  }
+
+  private joined(key: object, from: Tensor, boxes: Box[], to: Tensor): Selection | undefined {
+    if (this.follow && !this.followed.has(key)) this.followed.set(key, this.follow(from, boxes));
+    return this.followed.get(key)?.get(to);
   }
 
   point(hover?: Spot, axis?: [Tensor, number]): void {

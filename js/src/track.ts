@@ -30,7 +30,11 @@ export class Track {
 
   /** The first and last positions in view. */
   get window(): [bigint, bigint] {
-    return [this.origin, min(this.at(this.pixels - 0.01), this.side.span - 1n)];
+    const last = this.side.span - 1n;
+    return [
+      this.origin,
+      this.pixel(last) < this.pixels + 0.01 ? last : this.at(this.pixels - 0.01),
+    ];
   }
 
   /** How many pixels the cells in view take. */

@@ -2,12 +2,14 @@
 
 import { expect, test } from "vitest";
 import fixtures from "../../tests/twins.json";
-import { readSelection } from "../src/boxes";
-import { colourOf } from "../src/colour";
+import { type Box, readSelection } from "../src/boxes";
+import { colourOf, PALETTE } from "../src/colour";
 import { blur, eachRun } from "../src/cover";
+import { follow, readPiece } from "../src/flow/relation";
+import { Tinter } from "../src/flow/tint";
 import { Side, wholeScale } from "../src/geometry";
 import { search } from "../src/inverse";
-import type { Big, SelectionData, TensorData } from "../src/scene";
+import type { Big, NodeData, SelectionData, TensorData } from "../src/scene";
 import { Tensor } from "../src/tensor";
 
 const big = (values: Big[]) => values.map(BigInt);
@@ -41,4 +43,37 @@ test.each(fixtures.covers)("cover $digits", ({ digits, wrap, fine, density, runs
   eachRun(cover, 2n, 150n, (start, stop) => found.push([start, stop]) > 0);
   expect(found).toEqual(runs.map(big));
   expect(cover.density).toBeCloseTo(density, 12);
+});
+
+const indicesOf = (box: Box) =>
+  box.reduce<number[][]>(
+    (found, [start, count, step]) =>
+      found.flatMap((index) =>
+        Array.from({ length: Number(count) }, (_, k) => [
+          ...index,
+          Number(start + BigInt(k) * step),
+        ]),
+      ),
+    [[]],
+  );
+
+test.each(fixtures.flows)("relations and tints of $expression", (fixture) => {
+  const flow = fixture.flow as unknown as NodeData[];
+  type Follow = [number, number, boolean, SelectionData, number[][], number];
+  for (const [node, at, forward, start, first, count] of fixture.follows as unknown as Follow[]) {
+    const found = follow(
+      readPiece(flow[node].pieces[at][1]),
+      readSelection(start).boxes[0],
+      forward,
+    );
+    const listed = new Set(found.flatMap(indicesOf).map(String));
+    expect(listed.size).toBe(count);
+    for (const index of first) expect(listed).toContain(String(index));
+  }
+  const tinter = new Tinter(flow);
+  type Tint = [number, number[], number, number, number | null];
+  for (const [node, index, choice, entry, address] of fixture.tints as Tint[]) {
+    expect(tinter.pixel(node, big(index), choice)).toBe(PALETTE[entry]);
+    expect(tinter.address).toBe(address ?? Number.NaN);
+  }
 });

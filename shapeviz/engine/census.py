@@ -55,7 +55,7 @@ def take_census(
     moving = [(abs(s), n) for n, s in zip(lengths, byte_strides, strict=True) if s and n > 1]
     unit = gcd(itemsize, *[stride for stride, _ in moving])
     levels = sorted([(1, itemsize // unit), *[(stride // unit, n) for stride, n in moving]])
-    merged = _merge(levels)
+    merged = merge_levels(levels)
     core, copies = _peel(merged)
     if (distinct := _count_distinct(core)) is not None:
         used = distinct * copies * unit
@@ -66,7 +66,7 @@ def take_census(
     return Census(low, high, total if overlap is False else None, overlap)
 
 
-def _merge(levels: list[Level]) -> list[Level]:
+def merge_levels(levels: list[Level]) -> list[Level]:
     """Join levels that together make one even progression, such as a window and its step."""
     merged: list[Level] = []
     for stride, extent in levels:

@@ -68,6 +68,11 @@ class Layout:
         return self._common[3]
 
     @property
+    def steps(self) -> Ints:
+        """The first stage's step for each axis."""
+        return self._steps
+
+    @property
     def byte_strides(self) -> Ints | None:
         return None if self.stages else self._steps
 
@@ -92,10 +97,8 @@ class Layout:
         """How far the element at `index` is from the start of the buffer."""
         positions = index if isinstance(index, tuple | list | np.ndarray) else (index,)
         if len(positions) != len(self._shape):
-            raise ShapeError(
-                f"The index has {len(positions)} entries, but {self._shape} has "
-                f"{len(self._shape)} axes."
-            )
+            rank = len(self._shape)
+            raise ShapeError(f"An index of length {len(positions)} does not fit rank {rank}.")
         total = self._start
         for axis, position in enumerate(positions):
             total += views.resolve_position(position, axis, self._shape[axis]) * self._steps[axis]
@@ -108,6 +111,8 @@ class Layout:
         check_allocation(count * (32 if self.stages else 8), "Listing every address")
         if count == 0:
             self._unit_size(unit)
+            if prod(filter(None, self._shape)) * 8 >= MAX_SPAN:
+                raise ShapeError(f"NumPy cannot make even an empty array of shape {self._shape}.")
             return np.empty(self._shape, np.int64)
         steps = [s if n > 1 else 0 for n, s in zip(self._shape, self._steps, strict=True)]
         if self.stages:
@@ -140,9 +145,9 @@ class Layout:
         """Reorder the axes, as NumPy does. With none given, reverse them."""
         shape, steps = self._shape, self._steps
         if not axes or axes[0] is None:
-            return self._view(shape[::-1], steps[::-1], self._start)
+            return self.restride(shape[::-1], steps[::-1], self._start)
         order = views.resolve_permutation(_unpack(axes), len(shape))
-        return self._view(
+        return self.restride(
             tuple([shape[axis] for axis in order]),
             tuple([steps[axis] for axis in order]),
             self._start,
@@ -150,23 +155,23 @@ class Layout:
 
     def __getitem__(self, key: Any) -> Layout:
         shape, steps, moved = views.indexed(self._shape, self._steps, key)
-        return self._view(shape, steps, self._start + moved)
+        return self.restride(shape, steps, self._start + moved)
 
     def view(self, *shape: Any) -> Layout:
         """Reshape without moving an element. If no strides can, name the `blocking_axes`."""
         target = views.resolve_reshape(self._shape, _unpack(shape))
         size = self.dtype.itemsize
         if 0 in target:
-            return self._view(target, dense_strides(target, step=size), self._start)
+            return self.restride(target, dense_strides(target, step=size), self._start)
         steps = views.view_strides(self._shape, self._steps, target, size)
         if steps is None:
             raise self._view_error(target)
-        return self._view(target, steps, self._start)
+        return self.restride(target, steps, self._start)
 
     def broadcast_to(self, *shape: Any) -> Layout:
         target = checked_lengths(_unpack(shape))
         steps = views.broadcast_strides(self._shape, self._steps, target)
-        return self._view(target, steps, self._start)
+        return self.restride(target, steps, self._start)
 
     def with_origin(self, origin: Origin) -> Layout:
         dtype, buffer, _, stages = self._common
@@ -197,7 +202,8 @@ class Layout:
     def _key(self) -> tuple[object, ...]:
         return self._shape, self._steps, self._start, self.dtype, self.stages
 
-    def _view(self, shape: Ints, steps: Ints, start: int) -> Layout:
+    def restride(self, shape: Ints, steps: Ints, start: int) -> Layout:
+        """Another view of the same buffer, in bytes. Nothing is checked."""
         view = object.__new__(Layout)
         view._shape, view._steps, view._start, view._common = shape, steps, start, self._common
         return view

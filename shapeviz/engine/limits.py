@@ -11,6 +11,9 @@ MAX_RANK = 64
 MAX_LENGTH = 2**64 - 1
 MAX_SPAN = 2**63  # bytes, exclusive
 MAX_BOXES = 256
+MAX_EXPRESSION = 10_000  # characters
+MAX_NESTING = 64
+MAX_ENTRIES = 4096  # of an index array that is read, or parts of a split
 SEARCH_STEPS = 100_000
 
 

@@ -98,7 +98,7 @@ class Selection:
                 return False
             pairs = ((a, b) for a in self.boxes for b in other.boxes if len(a) == len(b))
             return self.boxes == other.boxes or self.count == sum(
-                box_size(tuple(map(_common, a, b))) for a, b in pairs
+                box_size(tuple(map(common, a, b))) for a, b in pairs
             )
         if isinstance(other, list | Set):
             return self.count == len(other) and set(self) == set(other)
@@ -135,7 +135,7 @@ def _disjoint(boxes: Sequence[Box]) -> list[Box] | None:
     return kept
 
 
-def _common(a: range, b: range) -> range:
+def common(a: range, b: range) -> range:
     """The values in both ranges, by the Chinese remainder theorem."""
     low, stop = max(a.start, b.start), min(a.stop, b.stop)
     shared = gcd(a.step, b.step)
@@ -148,18 +148,18 @@ def _common(a: range, b: range) -> range:
 
 
 def _meet(a: Box, b: Box) -> bool:
-    return all(map(_common, a, b))
+    return all(map(common, a, b))
 
 
 def _without(box: Box, other: Box) -> Iterator[Box]:
     if not _meet(box, other):
         yield box
         return
-    common = tuple(map(_common, box, other))
-    for axis, (values, cut) in enumerate(zip(box, common, strict=True)):
+    shared = tuple(map(common, box, other))
+    for axis, (values, cut) in enumerate(zip(box, shared, strict=True)):
         for rest in _range_without(values, cut):
             if rest:
-                yield (*common[:axis], rest, *box[axis + 1 :])
+                yield (*shared[:axis], rest, *box[axis + 1 :])
 
 
 def _range_without(values: range, cut: range) -> Iterator[range]:

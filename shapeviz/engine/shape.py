@@ -9,6 +9,8 @@ from .dtypes import DType
 
 Dim = int | str  # a fixed length, or the name of a symbolic one
 
+PACKED = "Several of its elements share each byte, which strides do not describe."
+
 
 class Buffer(NamedTuple):
     """A whole allocation. It holds no reference to the memory that it describes."""

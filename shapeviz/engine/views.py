@@ -119,25 +119,24 @@ def view_strides(lengths: Ints, strides: Ints, target: Ints, step: int) -> Ints 
     """The strides that reshape non-empty `lengths` to `target` in place; None if there are none.
 
     Neighbouring axes that step evenly form a chunk, and each target axis must lie in one chunk.
+    Length-1 axes get the strides that PyTorch gives them. `step` is for those of a rank-0 array.
     """
+    if not lengths:
+        return (step,) * len(target)
     new = [0] * len(target)
-    axis = len(target) - 1
+    axis, step = len(target) - 1, strides[-1]
     chunk = taken = 1
-    for old in range(len(lengths) - 1, -2, -1):
-        if old >= 0 and lengths[old] == 1:
+    for old in range(len(lengths) - 1, -1, -1):
+        chunk *= lengths[old]
+        if old and (lengths[old - 1] == 1 or strides[old - 1] == step * chunk):
             continue
-        if old < 0 or (chunk > 1 and strides[old] != step * chunk):
-            while axis >= 0 and (taken < chunk or target[axis] == 1):
-                new[axis] = step * taken
-                taken *= target[axis]
-                axis -= 1
-            if taken != chunk:
-                return None
-            chunk = taken = 1
-        if old >= 0:
-            if chunk == 1:
-                step = strides[old]
-            chunk *= lengths[old]
+        while axis >= 0 and (taken < chunk or target[axis] == 1):
+            new[axis] = step * taken
+            taken *= target[axis]
+            axis -= 1
+        if taken != chunk:
+            return None
+        step, chunk, taken = strides[old - 1], 1, 1
     return tuple(new)
 
 

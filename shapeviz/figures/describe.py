@@ -19,6 +19,21 @@ def memory_order(layout: Layout) -> list[int]:
     return sorted(moving, key=lambda axis: -abs(strides[axis]))
 
 
+def is_permuted(layout: Layout) -> bool:
+    """The axes nest in memory, and in another order than their own."""
+    order, span = memory_order(layout), layout.dtype.itemsize
+    for axis in reversed(order):
+        if abs(layout.steps[axis]) < span:
+            return False
+        span += (layout.shape[axis] - 1) * abs(layout.steps[axis])
+    return order != sorted(order)
+
+
+def is_channels_last(layout: Layout) -> bool:
+    order, rank = memory_order(layout), len(layout.shape)
+    return rank in (4, 5) and order == [a for a in (0, *range(2, rank), 1) if a in order]
+
+
 def describe(layout: Layout, census: Census, names: Sequence[str]) -> str:
     sentence = _Sentence(layout, census, names)
     text = "; ".join(sentence.clauses())
@@ -57,6 +72,10 @@ class _Sentence:
     def step(self, axis: int) -> str:
         return distance(abs(self.strides[axis]), self.size)
 
+    def jump(self, axis: int) -> str:
+        along = "a row" if axis == len(self.lengths) - 1 else self.axes(axis)
+        return f"one step along {along} jumps {self.step(axis)}"
+
     def ordering(self, plain: bool) -> list[str]:
         order, natural, rank = self.order, sorted(self.order), len(self.lengths)
         if len(order) < 2:
@@ -64,19 +83,16 @@ class _Sentence:
         if order == natural:
             detail = ": the last index moves fastest, and each row follows the one before"
             return ["row-major" + (detail if plain else "")]
-        channels_last = [axis for axis in (0, *range(2, rank), 1) if axis in order]
-        is_channel = self.names[1][:1] in ("", "c", "C")
-        if rank in (4, 5) and order == channels_last and is_channel:
-            return [
-                f"channels-last: {self.axes(1)} moves fastest in memory, so one step along a row "
-                f"jumps {self.step(natural[-1])}"
-            ]
+        # With only two axes that move, it is just a transposed matrix, unless a name says more.
+        is_channel = self.names[1][0] in "cC" if self.names[1] else len(order) > 2
+        if is_channel and is_channels_last(self.layout):
+            fastest = f"{self.axes(1)} moves fastest in memory"
+            return [f"channels-last: {fastest}, so {self.jump(natural[-1])}"]
         moved = [axis for axis, other in zip(natural, order, strict=True) if axis != other]
-        jump = f"one step along a row jumps {self.step(rank - 1)}"
+        jump = self.jump(moved[-1])
         if moved == [rank - 2, rank - 1]:
             lead = "column-major, with its two axes" if rank == 2 else "the last two axes are"
             return [f"{lead} swapped in memory: {jump}"]
-        jump = f"one step along {self.axes(moved[-1])} jumps {self.step(moved[-1])}"
         if len(order) == rank and order == natural[::-1]:
             return [f"column-major: the first index moves fastest, and {jump}"]
         if len(moved) == 2:
@@ -122,7 +138,8 @@ class _Sentence:
             return f"elements lie {self.step(axis).replace(' elements', '')} apart in memory"
         if depth == 1 and self.order[-1] == len(self.lengths) - 1:
             # Narrow rows of a wide array and every second row of a narrow one are the same layout.
-            like = f", like every {every} row of a larger array" if every else ""
+            whole_rows = every and self.census.low % (skipped // (periods[0] - 1) or 1) == 0
+            like = f", as from taking every {every} row, or only some columns" if whole_rows else ""
             return f"a gap of {distance(skipped, self.size)} follows each row{like}"
         return f"each step along {self.axes(axis)} skips {distance(skipped, self.size)}"
 
@@ -131,19 +148,29 @@ class _Sentence:
             return (
                 f"elements overlap: each takes {self.size} bytes, {self.step(axis)} from the next"
             )
-        moving = self.layout[tuple(slice(None) if stride else 0 for stride in self.strides)]
-        overlap = self.census.overlap if moving.shape == self.lengths else moving.census().overlap
+        overlap = self.overlap_within(len(self.order))
         if overlap is None:
             return "the axes interleave in memory, and whether any elements overlap is unknown"
         if not overlap:
             return "the axes interleave in memory, yet never meet at one address"
+        if any(self.strides[each] % self.size for each in self.order):
+            return "elements overlap: some of them share bytes"
+        if not self.overlap_within(depth + 1):
+            return "the axes interleave in memory, and several indices share an address"
         return (
             f"windows overlap: one step along {self.axes(axis)} moves only {self.step(axis)}, "
             "so several indices share an address"
         )
 
+    def overlap_within(self, count: int) -> bool | None:
+        """Whether the fastest `count` axes overlap by themselves."""
+        key = [slice(None) if a in self.order[-count:] else 0 for a in range(len(self.lengths))]
+        part = self.layout[tuple(key)]
+        return (self.census if part.shape == self.lengths else part.census()).overlap
+
     def placement(self) -> list[str]:
         low, high, held = self.census.low, self.census.high, self.layout.buffer.nbytes
         if low < 0 or high > held:
             return ["some elements lie outside its buffer"]
-        return [f"it starts {distance(low, self.size)} into its buffer"] if low else []
+        start = "it starts" if low == self.layout.byte_offset else "its lowest address is"
+        return [f"{start} {distance(low, self.size)} into its buffer"] if low else []

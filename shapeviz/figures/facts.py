@@ -8,10 +8,10 @@ from typing import Any
 
 from ..engine.census import Census
 from ..engine.layout import Layout
-from ..engine.shape import Shape
+from ..engine.shape import PACKED, Shape
 from ..scene import Span, Tone
 from ..systems import SYSTEMS
-from .describe import memory_order
+from .describe import is_permuted
 from .words import size_text
 
 Facts = dict[str, Any]
@@ -22,7 +22,7 @@ _MOST_COLOURED = 12  # axes; past that the colours repeat too often to tell them
 def shape_facts(shape: Shape) -> Facts:
     """The facts that need no addresses."""
     lengths = [dim for dim in shape.dims if isinstance(dim, int)]
-    fixed = len(lengths) == len(shape.dims)
+    fixed = len(lengths) == len(shape.dims) and shape.obstacle != PACKED
     return {
         "shape": list(shape.dims),
         "dtype": shape.dtype.name,
@@ -118,7 +118,7 @@ def truth_badges(layout: Layout, facts: Facts) -> list[Span]:
         badges.append(badge("overlap" if facts["overlap"] else "overlap unknown", "warn"))
     elif facts["gaps"] is False and facts["bytes"]:
         badges.append(badge("dense"))
-    if facts["bytes"] and (order := memory_order(layout)) != sorted(order):
+    if facts["bytes"] and is_permuted(layout):
         badges.append(badge("permuted"))
     if facts["out_of_bounds"]:
         badges.append(badge("outside its buffer", "bad"))
@@ -153,6 +153,8 @@ def _sizes(facts: Facts) -> str:
     if used is None:
         return f"{size_text(total)} of elements in {holding}"
     text = f"uses {size_text(used)} of {holding}"
+    if facts["out_of_bounds"]:
+        text = f"{size_text(used)} of elements, {holding} of buffer"
     return text if total == used else f"{text}, {size_text(total)} if copied"
 
 

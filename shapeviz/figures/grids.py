@@ -5,10 +5,12 @@ from __future__ import annotations
 from math import isqrt, log2
 
 from ..scene import IndexGrid, Link, MemoryGrid, Rule, Tensor
+from ..scene.cells import extent
 from ..scene.geometry import Side
 
 PAGE = 820  # pixels that a figure is planned for
-_NARROW_PAGE = 340
+MAX_CELLS = 2**500  # the browser scales a grid in floating point
+_NARROW_PAGE = 440
 _HEIGHT = 340
 _CELL = 32
 _MOST_WRAP = 2**40  # the browser counts columns in floating point
@@ -17,29 +19,29 @@ _ROWS: Rule = {"mark": "rule", "side": "rows"}
 _COLUMNS: Rule = {"mark": "rule", "side": "columns"}
 
 
-def index_grid(tensor: Tensor, number: int) -> IndexGrid:
+def index_grid(tensor: Tensor, number: int, page: int = PAGE, height: int = _HEIGHT) -> IndexGrid:
     """The last two axes are rows and columns. The others nest as facets, across then down."""
     lengths = [axis["length"] for axis in tensor["axes"]]
     rank = len(lengths)
     columns, rows = list(range(rank))[-1:], list(range(rank))[-2:-1]
-    across = True
+    across = page == PAGE
     for axis in range(rank - 3, -1, -1):
         if lengths[axis] > 1:
-            wide = _scale(lengths, [axis, *columns], rows)
-            tall = _scale(lengths, columns, [axis, *rows])
+            wide = _scale(lengths, [axis, *columns], rows, page, height)
+            tall = _scale(lengths, columns, [axis, *rows], page, height)
             # Break the alternation only where that makes cells much easier to read.
             if max(wide, tall) >= 4 and max(wide, tall) > 1.3 * min(wide, tall):
                 across = wide > tall
         (columns if across else rows).insert(0, axis)
         across ^= lengths[axis] > 1
     low, high = extent(tensor)
-    width = max(_CELL, _label_width(low), _label_width(high - 1))
+    width = max(_CELL, label_width(low), label_width(high - 1))
     return {
         "mark": "grid",
         "space": "index",
         "tensor": number,
         "cell": (width, _CELL),
-        "height": _HEIGHT,
+        "height": height,
         "rules": [_ROWS, _COLUMNS],
         "rows": rows,
         "columns": columns,
@@ -51,13 +53,13 @@ def memory_grid(tensor: Tensor, number: int) -> MemoryGrid:
     low, high = extent(tensor)
     start, stop = min(0, low), max(tensor["buffer"], high)
     index_text = sum(len(str(axis["length"] - 1)) + 1 for axis in tensor["axes"])
-    width = max(_CELL + 2, _label_width(start), _label_width(stop - 1))
+    width = max(_CELL + 2, label_width(start), label_width(stop - 1))
     width = max(width, min(round(index_text * 5.5), 100))
     room = (PAGE + 60) // width
     if stop - start <= room and start == 0:
-        wraps, rules = [stop, *_small_wraps(tensor, stop, _NARROW_PAGE // 22)], [_ROWS]
+        wraps, rules = [stop, *_small_wraps(tensor, stop, _NARROW_PAGE // width)], [_ROWS]
     elif stop - start <= 10 * room and (wraps := _small_wraps(tensor, stop - start, room - 1)):
-        wraps, rules = wraps + _small_wraps(tensor, wraps[0], _NARROW_PAGE // 22), [_ROWS]
+        wraps, rules = wraps + _small_wraps(tensor, wraps[0], _NARROW_PAGE // width), [_ROWS]
     else:
         wraps, rules = [_large_wrap(tensor, stop - start)], [_ROWS, _COLUMNS]
     return {
@@ -74,21 +76,15 @@ def memory_grid(tensor: Tensor, number: int) -> MemoryGrid:
     }
 
 
-def extent(tensor: Tensor) -> tuple[int, int]:
-    """The first cell of any element, and one past the last."""
-    if any(axis["length"] == 0 for axis in tensor["axes"]):
-        return 0, 0
-    reach = sum([(digit[1] - 1) * digit[2] for digit in tensor["digits"]])
-    return tensor["lowest"], tensor["lowest"] + reach + tensor["width"]
-
-
-def _label_width(address: int) -> int:
+def label_width(address: int) -> int:
     return round(len(str(address)) * 6.7) + 10
 
 
-def _scale(lengths: list[int], columns: list[int], rows: list[int]) -> float:
+def _scale(
+    lengths: list[int], columns: list[int], rows: list[int], page: int, height: int
+) -> float:
     across, down = (Side([lengths[axis] for axis in axes]).span for axes in (columns, rows))
-    return min(PAGE / across, _HEIGHT / down, _CELL)
+    return min(page / across, height / down, _CELL)
 
 
 def _periods(tensor: Tensor) -> list[int]:

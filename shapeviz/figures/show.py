@@ -27,11 +27,10 @@ from ..scene.rules import lanes
 from ..systems.things import to_layout
 from .describe import describe
 from .facts import Facts, heading, layout_facts, shape_facts, truth_badges, verdict_badges
-from .grids import PAGE, index_grid, memory_grid
+from .grids import MAX_CELLS, PAGE, index_grid, memory_grid
 from .tensors import axis_colours, make_tensor
 from .words import read_names
 
-_MOST_CELLS = 2**500  # the browser scales a grid in floating point
 _HALF = 380
 _INDEX_LETTERS = "ijklmnpq"
 
@@ -50,7 +49,7 @@ def build(shape: Shape, names: Any) -> tuple[Scene, Facts]:
     facts.update(sentence=describe(layout, census, names), names=list(names))
     colours, count = axis_colours(layout), prod(layout.shape)
     tensors, panels = [], []
-    if count >= _MOST_CELLS:
+    if count >= MAX_CELLS:
         facts["notes"].append("It has 2^500 elements or more, which is past the limit of a grid.")
     elif layout.dtype.itemsize and (count or layout.buffer.nbytes):
         tensors.append(make_tensor(layout, "x", names, colours, census.overlap))
@@ -69,6 +68,7 @@ def _scene(facts: Facts, spans: list[Span], tensors: list[Tensor], panels: list[
         "alt": f"{line}. {facts['sentence']}",
         "tensors": tensors,
         "panels": [header, *panels],
+        "subject": 0,
     }
 
 
@@ -79,10 +79,12 @@ def _panels(layout: Layout, tensor: Tensor) -> list[Panel]:
     caption = f"in {unit}address order" + ", with the index that lands there" * noted
     memory_marks = _title("MEMORY", caption), memory
     if 0 in layout.shape:
-        return [panel(*memory_marks)]
+        return [panel(*memory_marks), panel(text("readout", ""))]
     index = index_grid(tensor, 0)
     caption = (
-        f"each cell shows its {unit}address" if _is_small(index, tensor) else "coloured by address"
+        f"each cell shows its {unit}address"
+        if _is_small(index, tensor)
+        else "each cell stands for its address"
     )
     index_marks = _title("INDEX SPACE", caption), index
     readout = text("readout", *_formula(tensor))
@@ -134,7 +136,7 @@ def _formula(tensor: Tensor) -> Sequence[Span]:
             index.append({"text": ", ", "bold": True})
         index.append({"text": name, "colour": colour, "bold": True})
         if terms or stride < 0:
-            terms.append({"text": " − " if stride < 0 else " + "})
+            terms.append({"text": (" − " if terms else "−") if stride < 0 else " + "})
         term = f"{name}×{abs(stride)}"
         terms.append({"text": term, "bytes": f"{name}×{abs(stride) * size}", "colour": colour})
     return [

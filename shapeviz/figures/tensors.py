@@ -8,6 +8,7 @@ from math import gcd
 from ..engine.inverse import Plan, make_plan
 from ..engine.layout import Layout
 from ..scene import Axis, Ramp, Tensor
+from ..scene.cells import extent
 from .describe import distance
 from .words import axes_text, size_text
 
@@ -50,6 +51,20 @@ def make_tensor(
         "digits": list(plan.digits),
         "ramps": _ramps(plan),
     }
+
+
+def share_ramp(tensors: Sequence[Tensor]) -> None:
+    """Give views of one buffer one ramp, so that an address has one colour in all of them."""
+    if len(tensors) < 2:
+        return
+    first = tensors[0]["ramps"][0]
+    for tensor in tensors:
+        size = tensor["cellBytes"]
+        ends = [at * each["cellBytes"] // size for each in tensors for at in extent(each)]
+        run = max(1, first["run"] * tensors[0]["cellBytes"] // size)
+        base = min(ends) // run * run
+        runs = -((base - max(ends)) // run)
+        tensor["ramps"] = [{"label": "run", "base": base, "run": run, "runs": runs, "shades": run}]
 
 
 def _hint(axis: str, length: int, byte_stride: int, itemsize: int) -> str:

@@ -67,3 +67,9 @@ def _split_names(text: str, rank: int) -> list[str]:
     if len(words) == 1 and len(words[0]) == rank and words[0].isalpha():
         return list(words[0])
     return words
+
+
+def shortened(code: str, most: int) -> str:
+    """Code on one printable line. The end of a chain is its telling part, so that is kept."""
+    line = "".join(filter(str.isprintable, " ".join(code.split())))
+    return line if len(line) <= most else f"…{line[1 - most :]}"

@@ -15,7 +15,7 @@ DANGER = THEME["tones"]["bad"][0]
 MONO_ADVANCE = 0.603  # of the font size
 NOTE_SIZE = 8.6  # of a cell's second line
 
-CellStyle = Literal["solid", "gap", "repeat", "outside"]
+CellStyle = Literal["solid", "gap", "repeat", "outside", "ring", "half", "flagged"]
 Run = tuple[str, str, bool]  # text, colour, bold
 
 
@@ -104,5 +104,10 @@ class Detail(NamedTuple):
     rules: bool = True
 
 
-PREVIEWS = Detail(104, 56), Detail(104, 56, memory=False), Detail(0, 56), Detail(0, 12, rules=False)
+# Pictures to try for a notebook output, for each kind of scene, until one is small enough.
+_LEAST = Detail(0, 12, rules=False)
+PREVIEWS = {
+    "show": [Detail(104, 56), Detail(104, 56, memory=False), Detail(0, 56), _LEAST],
+    "trace": [Detail(64, 24), Detail(0, 24), _LEAST],
+}
 FULL = Detail(cells=2500, raster=720)

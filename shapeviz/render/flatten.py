@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import ceil
 
-from ..scene import Panel, Scene
-from .drawing import FULL, Detail, Drawing, Shape
+from ..scene import LEAD, Panel, Scene, Span
+from .drawing import FULL, THEME, Box, Detail, Drawing, Label, Shape
 from .grid import draw_grid
 from .typeset import typeset
 
@@ -21,10 +21,12 @@ def flatten(scene: Scene, detail: Detail = FULL) -> Drawing:
         left, bottom = float(_MARGIN), top
         for panel in line:
             width, y = _basis(panel) + share * panel["grow"], top
+            if "lead" in panel:
+                _draw_lead(panel["lead"], left, top + 62, shapes)
+                left, width = left + LEAD, width - LEAD
             for mark in panel["marks"]:
                 if mark["mark"] == "grid":
-                    tensor = scene["tensors"][mark["tensor"]]
-                    y += draw_grid(mark, tensor, left, y, width, detail, shapes)
+                    y += draw_grid(mark, scene, left, y, width, detail, shapes)
                 else:
                     y += 34 * (mark["style"] == "readout" and len(line) > 1)
                     y += typeset(mark, left, y, width, shapes)
@@ -33,8 +35,16 @@ def flatten(scene: Scene, detail: Detail = FULL) -> Drawing:
     return Drawing(_PAGE + 2 * _MARGIN, ceil(top + 4), scene["alt"], shapes)
 
 
+def _draw_lead(badge: Span, left: float, top: float, shapes: list[Shape]) -> None:
+    ink, fill = THEME["tones"][badge["badge"]]
+    middle = left + (LEAD - _GUTTER) / 2
+    shapes.append(Box(left, top, LEAD - _GUTTER, 19, fill, 9.5))
+    shapes.append(Label(middle, top + 13.5, [(badge["text"], ink, False)], 11.5, False, True))
+    shapes.append(Label(middle, top + 42, [("→", ink, False)], 26, False, True))
+
+
 def _basis(panel: Panel) -> int:
-    return min(panel["width"] or _PAGE, _PAGE)
+    return min((panel["width"] or _PAGE) + LEAD * ("lead" in panel), _PAGE)
 
 
 def _lines(panels: list[Panel]) -> list[list[Panel]]:

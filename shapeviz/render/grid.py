@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..scene import Grid, IndexGrid, MemoryGrid, Tensor, rules
-from ..scene.cells import is_outside, lines, owner_label, owners, sides
-from ..scene.colour import colours
+from ..scene import Grid, MemoryGrid, Scene, Tensor, rules
+from ..scene.cells import extent, sides
 from ..scene.geometry import LEGIBLE, Side, whole_scale
 from .drawing import (
-    GAP,
     INK,
     MONO_ADVANCE,
     MUTED,
     NOTE_SIZE,
+    PAPER,
     Arrow,
     Bars,
     Cells,
@@ -25,26 +24,17 @@ from .drawing import (
     Shape,
     axis_colour,
 )
-from .raster import index_pixels, memory_pixels, raster_size
+from .faces import Face, faces_of
+from .raster import index_pixels, memory_pixels, raster_size, tinted_pixels
 
 _SMALLEST_FONT = 8.4
+_TINY = 8  # pixels
 _LINED = 6  # cells of this many pixels get borders
-
-
-class Face(NamedTuple):
-    """One cell, as drawn."""
-
-    column: int
-    row: int
-    style: CellStyle
-    fill: str
-    label: str
-    note: str
 
 
 def draw_grid(
     grid: Grid,
-    tensor: Tensor,
+    scene: Scene,
     left: float,
     top: float,
     width: float,
@@ -52,6 +42,7 @@ def draw_grid(
     shapes: list[Shape],
 ) -> float:
     """Add the grid's shapes, and return its height."""
+    tensor = scene["tensors"][grid["tensor"]]
     columns, rows = sides(grid, tensor)
     row_lanes, column_lanes = (
         rules.lanes(grid, tensor, "rows"),
@@ -68,53 +59,16 @@ def draw_grid(
 
     faces = None
     if min(scale) >= LEGIBLE and columns.count * rows.count <= detail.cells:
-        if grid["space"] == "index":
-            faces = _index_faces(grid, tensor, columns, rows)
-        elif detail.memory:
-            faces = _memory_faces(grid, tensor)
+        faces = faces_of(grid, scene) if detail.memory or grid["space"] == "index" else None
     if faces is None:
-        frame.draw_pixels(grid, tensor, detail.raster)
+        frame.draw_pixels(grid, scene, detail.raster)
     else:
-        frame.draw_faces(faces, noted=len(faces) <= detail.cells * 0.62)
+        frame.draw_faces(faces, noted=len(faces) <= max(64, detail.cells * 0.62))
     if detail.rules:
         frame.draw_rules(row_lanes, column_lanes, left, top, left + width)
     if grid["space"] == "memory":
         frame.draw_links(grid)
     return header + rows.span * scale[1] + 6
-
-
-def _index_faces(grid: IndexGrid, tensor: Tensor, columns: Side, rows: Side) -> list[Face]:
-    across = lines(tensor, grid["columns"], columns, columns.span)
-    down = lines(tensor, grid["rows"], rows, rows.span)
-    pairs = [(column, row) for row in down for column in across]
-    addresses = [tensor["offset"] + column.shift + row.shift for column, row in pairs]
-    fills = colours(tensor["ramps"][0], addresses)
-    faces = []
-    for (column, row), address, fill in zip(pairs, addresses, fills, strict=True):
-        style: CellStyle = "repeat" if column.repeats or row.repeats else "solid"
-        if is_outside(tensor, address):
-            style = "outside"
-        faces.append(Face(column.position, row.position, style, fill, str(address), ""))
-    return faces
-
-
-def _memory_faces(grid: MemoryGrid, tensor: Tensor) -> list[Face] | None:
-    held = owners(tensor, grid["start"], grid["stop"])
-    if held is None:
-        return None
-    wrap, faces = grid["wraps"][0], []
-    first_row = grid["start"] // wrap
-    starts = [owner.start for owner in held.values()]
-    fills = dict(zip(held, colours(tensor["ramps"][0], starts), strict=True))
-    for address in range(grid["start"], grid["stop"]):
-        row, column = divmod(address, wrap)
-        inside, row = 0 <= address < tensor["buffer"], row - first_row
-        if owner := held.get(address):
-            style: CellStyle = "solid" if inside else "outside"
-            faces.append(Face(column, row, style, fills[address], str(address), owner_label(owner)))
-        elif inside:
-            faces.append(Face(column, row, "gap", GAP, str(address), ""))
-    return faces
 
 
 class _Frame(NamedTuple):
@@ -128,33 +82,47 @@ class _Frame(NamedTuple):
 
     def draw_faces(self, faces: list[Face], noted: bool) -> None:
         left, top, (across, down), _, shapes = self
-        longest = max([len(face.label) for face in faces])
+        longest = max([len(face.label) for face in faces]) or 1
         size = min(12.5, (across - 5) / (MONO_ADVANCE * longest), down - 3)
         room = (across - 3) / (MONO_ADVANCE * NOTE_SIZE) if down >= 28 else 0
         noted &= 0 < max([len(face.note) for face in faces]) <= room
         baseline = down / 2 + size * 0.35 - (5 if noted else 0)
         cells: dict[CellStyle, list[tuple[float, float, str]]] = defaultdict(list)
         labels: dict[str, list[tuple[float, float, str]]] = defaultdict(list)
-        notes = []
-        for column, row, style, fill, label, note in faces:
+        notes, halves, flags = [], [], []
+        for column, row, style, fill, label, note, half, flagged in faces:
             x, y = left + column * across, top + row * down
             cells[style].append((x + 1, y + 1, fill))
-            labels[MUTED if style == "gap" else INK].append((x + across / 2, y + baseline, label))
+            if half and half != fill:
+                halves.append((x + 1, y + 1, half))
+            if flagged:
+                flags.append((x + 1, y + 1, fill))
+            if label:
+                labels[MUTED if style == "gap" else INK].append(
+                    (x + across / 2, y + baseline, label)
+                )
             if noted and note:
                 notes.append((x + across / 2, y + baseline + 12, note))
-        shapes += [Cells(items, across - 2, down - 2, style) for style, items in cells.items()]
+        cells["half"], cells["flagged"] = halves, flags
+        shapes += [
+            Cells(items, across - 2, down - 2, style) for style, items in cells.items() if items
+        ]
         if size >= _SMALLEST_FONT:
             shapes += [Marks(items, size, colour) for colour, items in labels.items()]
             shapes.append(Marks(notes, NOTE_SIZE, INK))
 
-    def draw_pixels(self, grid: Grid, tensor: Tensor, most: int) -> None:
+    def draw_pixels(self, grid: Grid, scene: Scene, most: int) -> None:
+        tensor = scene["tensors"][grid["tensor"]]
         left, top, (across, down), (columns, rows), shapes = self
         width, height = columns.span * across, rows.span * down
+        most = min(most, 160) if grid.get("tinted") else most
         size = raster_size(columns, across, most), raster_size(rows, down, most)
         smooth = grid["space"] == "index" and (size[0] < columns.span or size[1] < rows.span)
         if not smooth:
             size = min(size[0], columns.span), min(size[1], rows.span)
-        if grid["space"] == "index":
+        if grid["space"] == "index" and grid.get("tinted"):
+            pixels = tinted_pixels(grid, scene, self.sides, size)
+        elif grid["space"] == "index":
             pixels = index_pixels(grid, tensor, self.sides, size)
         else:
             pixels = memory_pixels(grid, tensor, self.sides, size)
@@ -162,6 +130,18 @@ class _Frame(NamedTuple):
         bars = [(left + at, top, size, height) for at, size in _separators(columns, across, most)]
         bars += [(left, top + at, width, size) for at, size in _separators(rows, down, most)]
         shapes.append(Bars(bars))
+        if grid["space"] == "memory":
+            self.ring_if_tiny(grid, tensor)
+
+    def ring_if_tiny(self, grid: MemoryGrid, tensor: Tensor) -> None:
+        """A few elements in a large buffer would be hard to find."""
+        wrap, (low, high) = grid["wraps"][0], extent(tensor)
+        (first, left), (last, right) = divmod(low, wrap), divmod(high - 1, wrap)
+        across = sum([(d[1] - 1) * (d[2] % wrap) for d in tensor["digits"]]) + tensor["width"]
+        if low < high and max(across * self.scale[0], (last - first + 1) * self.scale[1]) < _TINY:
+            x = self.left + (left + right + 1) / 2 * self.scale[0]
+            y = self.top + (first + 0.5 - grid["start"] // wrap) * self.scale[1]
+            self.shapes.append(Cells([(x - 7, y - 7, PAPER)], 14, 14, "ring"))
 
     def draw_rules(
         self,

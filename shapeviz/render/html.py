@@ -21,15 +21,20 @@ from .svg import to_svg
 from .wire import script_json
 
 
-@cache
-def runtime() -> str:
-    return (Path(__file__).parent / "static" / "show.js").read_text(encoding="utf-8")
+def bundle_for(scene: Scene) -> str:
+    """Only a scene that follows elements carries the script for that."""
+    return "trace" if "flow" in scene else "show"
 
 
 @cache
-def _loader() -> str:
+def runtime(bundle: str) -> str:
+    return (Path(__file__).parent / "static" / f"{bundle}.js").read_text(encoding="utf-8")
+
+
+@cache
+def _loader(bundle: str) -> str:
     """An expression for the promise of the runtime, shared by the outputs of one build."""
-    packed = gzip.compress(runtime().encode(), mtime=0)
+    packed = gzip.compress(runtime(bundle).encode(), mtime=0)
     return (
         f"((globalThis.shapevizRuntimes??={{}}).r{zlib.crc32(packed):x}??=new Response(new Blob(["
         f'Uint8Array.from(atob("{b64encode(packed).decode()}"),c=>c.charCodeAt(0))]).stream()'
@@ -51,13 +56,14 @@ def fragment(
     before = f'<div class="{name} mathjax_ignore tex2jax_ignore"><img src="data:image/svg+xml,'
     after = (
         f'" alt="{escape(scene["alt"])}" style="max-width:100%"></div>'
-        f'<script>{_loader()}.then(m=>m.embed("{name}",{descriptor}))</script>'
+        f'<script>{_loader(bundle_for(scene))}.then(m=>m.embed("{name}",{descriptor}))</script>'
     )
+    room -= len(before) + len(after.encode()) + after.count('"')  # as JSON counts them
     # The picture is for readers who run no script. It is as detailed as the room allows.
-    for detail in PREVIEWS:
+    for detail in PREVIEWS[bundle_for(scene)]:
         picture = to_svg(flatten(scene, detail), packed=True)
         address = _in_url(picture)
-        if len(before) + len(address) + len(after) + len(picture) <= room:
+        if len(address.encode()) + len(picture.encode()) <= room:
             break
     return before + address + after, picture
 

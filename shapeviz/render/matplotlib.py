@@ -19,6 +19,7 @@ from matplotlib.path import Path
 
 from .drawing import (
     DANGER,
+    INK,
     MUTED,
     PAPER,
     Arrow,
@@ -38,6 +39,9 @@ _CELL_STYLES = {
     "gap": (1, "none", 0, "solid"),
     "repeat": (0.35, MUTED, 0.7, "dashed"),
     "outside": (0.15, DANGER, 1.4, "solid"),
+    "ring": (0, INK, 1.1, "solid"),
+    "flagged": (0, DANGER, 1.4, "solid"),
+    "half": (1, "none", 0, "solid"),
 }
 
 
@@ -93,6 +97,9 @@ def _add_boxes(ax: Axes, boxes: list[Box], zorder: int) -> None:
 def _add_cells(ax: Axes, cells: Cells) -> None:
     opacity, outline, width, dashes = _CELL_STYLES[cells.style]
     cell = _rounded(0, 0, cells.width, cells.height, min(cells.width, cells.height) / 7)
+    if cells.style == "half":
+        right, bottom = cells.width, cells.height
+        cell = Path([(right, 1), (right, bottom - 2), (right - 2, bottom), (1, bottom)])
     paths = [Path(np.add(cell.vertices, (x, y)), cell.codes) for x, y, _ in cells.items]
     fills = to_rgba_array([fill for _, _, fill in cells.items], opacity)
     _add_paths(

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..scene import IndexGrid, MemoryGrid, Tensor
+from ..scene import IndexGrid, MemoryGrid, Scene, Tensor
 from ..scene.colour import HALF, HUES, SHADES, palette, scales
 from ..scene.cover import blur, opacity, runs
 from ..scene.geometry import Side, contrast
+from ..scene.tint import Tints
 from .drawing import DANGER, GAP, PAPER, THEME
 
 Pixels = NDArray[np.uint8]
@@ -94,18 +95,56 @@ def memory_pixels(
     return _table(round(opacity(cover.density), 1)).take(entries, axis=0)
 
 
+def tinted_pixels(
+    grid: IndexGrid, scene: Scene, sides: tuple[Side, Side], size: tuple[int, int]
+) -> Pixels:
+    """A colour that is followed through steps is no sum, so each pixel samples its cells."""
+    node = scene["tensors"][grid["tensor"]]["node"]
+    samples = 1 if all(side.span <= count for side, count in zip(sides, size, strict=True)) else 4
+    shape = samples, size[1], size[0]
+    jitter = _jitter(shape) if samples > 1 else np.full((2, *shape), 0.5)
+    cells = np.arange(size[0]), np.arange(size[1])[:, None]
+    index: dict[int, Floats] = {}
+    for axes, side, count, at, shift in zip(
+        (grid["columns"], grid["rows"]), sides, size, cells, jitter, strict=True
+    ):
+        index.update(
+            zip(axes, _values(side, (at + shift).ravel() * (side.span / count)), strict=True)
+        )
+    columns = [index[axis] for axis in sorted(index)]
+    layers = []
+    for choice in range(1 + scene["flow"][node]["mixed"]):
+        tints = Tints(scene["flow"], node, columns, prod(shape), choice)
+        entries = tints.entries(samples)
+        layers.append(_table(1).take(np.where(entries < 0, _GAP, entries), axis=0))
+    pixels = layers[0] if len(layers) == 1 else layers[0] // 2 + layers[1] // 2
+    return pixels.reshape(size[1], size[0], 3)
+
+
+@lru_cache(maxsize=16)
+def _jitter(shape: tuple[int, int, int]) -> Floats:
+    return np.random.default_rng(0).random((2, *shape))
+
+
+def _values(side: Side, position: Floats) -> list[Floats]:
+    """For each level, the value of the cell nearest to each position."""
+    found = []
+    for extent, pitch, size in side.levels:
+        # Gaps are drawn over the pixels, so each half of one belongs to the facet beside it.
+        value = np.floor((position + (pitch - size) / 2) / float(pitch))
+        found.append(np.minimum(np.maximum(value, 0), float(extent - 1)))
+        position = position - found[-1] * float(pitch)
+    return found
+
+
 def _shifts(tensor: Tensor, axes: list[int], side: Side, count: int) -> tuple[Floats, Floats]:
     """For each pixel along a side, the runs and places that it adds to the lowest address."""
     scale = count / side.span
-    position: Any = (np.arange(count) + 0.5) / scale
     whole, place = np.zeros(count), np.zeros(count)
-    for depth, (axis, (extent, pitch, size)) in enumerate(zip(axes, side.levels, strict=True)):
-        if extent == 1:
-            continue
-        # Gaps are drawn over the pixels, so each half of one belongs to the facet beside it.
-        value = np.floor((position + (pitch - size) / 2) / float(pitch))
-        value = np.minimum(np.maximum(value, 0), float(extent - 1))
-        position = position - value * float(pitch)
+    values = _values(side, (np.arange(count) + 0.5) / scale)
+    for depth, (axis, value, (extent, pitch, _)) in enumerate(
+        zip(axes, values, side.levels, strict=True)
+    ):
         if depth and scale < 1:
             mean = (extent - 1) / 2
             value = mean + (value - mean) * contrast(extent * pitch * scale)

@@ -39,6 +39,9 @@ _CELL_STYLES = {
     "gap": "",
     "repeat": f" fill-opacity='.35' stroke='{MUTED}' stroke-dasharray='3 2'",
     "outside": f" fill-opacity='.15' stroke='{DANGER}' stroke-width='2'",
+    "ring": f" fill-opacity='0' stroke='{INK}' stroke-width='1.5'",
+    "half": "",
+    "flagged": f" fill-opacity='0' stroke='{DANGER}' stroke-width='2'",
 }
 _MANY_LABELS = 140
 
@@ -52,7 +55,9 @@ def to_svg(drawing: Drawing, packed: bool = False) -> str:
     packed &= sum([len(s.items) for s in drawing.shapes if type(s) is Marks]) > _MANY_LABELS
     for shape in drawing.shapes:
         if type(shape) is Cells:
-            parts.append(_cells(shape, next(ids, f"c{round(shape.width)}x{round(shape.height)}")))
+            parts.append(
+                _cells(shape, next(ids, f"{shape.style}{round(shape.width)}x{round(shape.height)}"))
+            )
         elif packed and type(shape) is Marks:
             parts.append(_packed_marks(shape))
         else:
@@ -131,10 +136,10 @@ def _cells(cells: Cells, name: str) -> str:
         + "</g>"
         for y, row in groupby(cells.items, itemgetter(1))
     ]
-    return (
-        f"<defs><rect id='{name}' width='{width}' height='{height}' rx='{radius}'/>"
-        f"</defs><g{_CELL_STYLES[cells.style]}>{''.join(rows)}</g>"
-    )
+    outline = f"rect width='{width}' height='{height}' rx='{radius}'"
+    if cells.style == "half":
+        outline = f"path d='M{width} 1V{height - 2}l-2 2H1'"
+    return f"<defs><{outline} id='{name}'/></defs><g{_CELL_STYLES[cells.style]}>{''.join(rows)}</g>"
 
 
 def _picture(picture: Picture) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..scene import IndexGrid, MemoryGrid, Scene, Tensor, Text
-from ..scene.cells import Line, is_outside, lines, owner_label, owners, sides
+from ..scene.cells import Line, lines, owner_label, owners, sides
+from .faces import index_faces
 
 _WIDTH = 100
 _WHOLE_ROWS, _CORNER_ROWS, _CORNER_COLUMNS = 32, 6, 8
@@ -13,37 +14,34 @@ _WHOLE_MEMORY = 128
 def to_text(scene: Scene) -> str:
     blocks = []
     for panel in scene["panels"]:
-        block = []
+        block = [f"-> {panel['lead']['text']}"] if "lead" in panel else []
         for mark in panel["marks"]:
             if mark["mark"] == "text":
                 block.append(_paragraph(mark))
             elif mark["space"] == "index":
-                block += _index_lines(mark, scene["tensors"][mark["tensor"]])
+                block += _index_lines(mark, scene)
             else:
                 block += _memory_lines(mark, scene["tensors"][mark["tensor"]])
         blocks.append("\n".join(block))
-    return "\n\n".join(blocks)
+    return "\n\n".join(filter(None, blocks))
 
 
 def _paragraph(mark: Text) -> str:
-    words = "".join([span["text"] for span in mark["spans"] if "badge" not in span])
-    badges = " ".join([f"[{span['text']}]" for span in mark["spans"] if "badge" in span])
-    return f"{words}\n{badges}" if words and badges else words or badges
+    parts = [f" [{span['text']}]" if "badge" in span else span["text"] for span in mark["spans"]]
+    return "".join(parts)
 
 
-def _index_lines(grid: IndexGrid, tensor: Tensor) -> list[str]:
+def _index_lines(grid: IndexGrid, scene: Scene) -> list[str]:
+    tensor = scene["tensors"][grid["tensor"]]
     columns, rows = sides(grid, tensor)
     whole = columns.span <= _WIDTH // 3 and rows.span <= _WHOLE_ROWS
     across = lines(tensor, grid["columns"], columns, columns.span if whole else _CORNER_COLUMNS)
     down = lines(tensor, grid["rows"], rows, rows.span if whole else _CORNER_ROWS)
-    offset = tensor["offset"]
-    addresses = [[offset + row.shift + column.shift for column in across] for row in down]
-    outside = is_outside(tensor, min(map(min, addresses))) or is_outside(
-        tensor, max(map(max, addresses))
-    )
-    table = [
-        [f"{a}!" if outside and is_outside(tensor, a) else str(a) for a in row] for row in addresses
+    faces = index_faces(grid, scene, across, down)
+    cells = [
+        (face.label or "o") + "!" * (face.style == "outside") + "*" * face.flagged for face in faces
     ]
+    table = [cells[at : at + len(across)] for at in range(0, len(cells), len(across))]
     size = max([len(cell) for row in table for cell in row] + [len(_label(across[-1], -1))]) + 1
     # Each cell is padded to the end of its column, which leaves the gaps between facets.
     ends = [(column.position + 1) * size for column in across]
@@ -71,7 +69,7 @@ def _index_lines(grid: IndexGrid, tensor: Tensor) -> list[str]:
             f"(the first {len(down)} of {rows.count:,} rows "
             f"and {len(across)} of {columns.count:,} columns)"
         )
-    if outside:
+    if any(face.style == "outside" for face in faces):
         found.append("(! is outside the buffer)")
     return found
 

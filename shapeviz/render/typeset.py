@@ -16,9 +16,11 @@ _STYLES = {
     "note": (12, 18, False, THEME["tones"]["warn"][0]),
     "title": (11, 20, False, MUTED),
     "readout": (13, 22, True, INK),
+    "label": (12.5, 21, True, INK),
+    "table": (13, 26, True, INK),
+    "answer": (13, 20, False, INK),
 }
 _BADGE_SIZE = 11.5
-_WORDS = re.compile(r"\S+ *|\s")
 _ADVANCES = defaultdict(lambda: 1.0, dict.fromkeys(map(chr, range(32, 0x250)), 0.63))
 _ADVANCES.update(dict.fromkeys(ascii_uppercase + "+<=>^~#&×", 0.76))
 _ADVANCES.update(dict.fromkeys(" ijlI.,:;'", 0.32) | dict.fromkeys("frt()[]-", 0.4))
@@ -49,7 +51,7 @@ class _Paragraph:
     ) -> None:
         self.size, self.leading, self.mono, self.colour = _STYLES[mark["style"]]
         self.left, self.top, self.width, self.shapes = left, top, width, shapes
-        self.used = 0.0
+        self.used, self.first_shape = 0.0, len(shapes)
         self.runs: list[Run] | None = None  # of the label that is being filled
 
     def add_text(self, span: Span) -> None:
@@ -57,12 +59,18 @@ class _Paragraph:
         text, bold = span["text"], span.get("bold", False)
         size = self.size * (1.14 if bold and not self.mono else 1)
         needed = text_width(text, size, self.mono)
+        if "tone" in span:
+            colour, fill = THEME["tones"][span["tone"]]
+            if self.mono:
+                box = Box(self.left + self.used, self.top + 3, needed, self.leading - 4, fill, 4)
+                self.shapes.insert(self.first_shape, box)
         if text == "\n":
             self.break_line()
         elif self.used + needed <= self.width or text in (", ", ")"):
             self.put(text, colour, bold, needed)
         else:
-            for word in _WORDS.findall(text):
+            longest = max(1, int(self.width / size / MONO_ADVANCE))
+            for word in re.findall(rf"\S{{1,{longest}}} *|\s", text):
                 needed = text_width(word, size, self.mono)
                 if self.used and self.used + needed > self.width:
                     self.break_line()

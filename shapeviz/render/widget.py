@@ -10,7 +10,7 @@ import traitlets
 
 from ..engine.selection import Selection
 from ..scene import Scene
-from .html import runtime
+from .html import bundle_for, runtime
 from .link import MAX_LIVE
 from .wire import exact, read_selection, write_selection
 
@@ -21,7 +21,7 @@ _abandoned: dict[FigureWidget, None] = {}
 class FigureWidget(anywidget.AnyWidget):
     """`selection` takes whatever a figure's does, and always holds a Selection."""
 
-    _esm = traitlets.Unicode(runtime()).tag(sync=True)
+    _esm = traitlets.Unicode().tag(sync=True)
     _view_count = traitlets.Int(0).tag(sync=True)  # Not None, so that the browser counts views.
     scene = traitlets.Dict(read_only=True).tag(sync=True)
     selection = traitlets.Any(Selection()).tag(
@@ -32,7 +32,7 @@ class FigureWidget(anywidget.AnyWidget):
 
     def __init__(self, scene: Scene, lengths: Sequence[int], selection: Selection) -> None:
         self.lengths = lengths
-        super().__init__(selection=selection)
+        super().__init__(selection=selection, _esm=runtime(bundle_for(scene)))
         self.set_trait("scene", exact(scene))
 
     @traitlets.validate("selection")

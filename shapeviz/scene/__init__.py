@@ -7,10 +7,13 @@ from __future__ import annotations
 
 from typing import Literal, NotRequired, TypedDict
 
+from ..engine.relation import Piece
+
 VERSION = 1
+LEAD = 76  # the width, in pixels, of a panel's lead
 
 Tone = Literal["plain", "good", "warn", "bad"]
-TextStyle = Literal["code", "prose", "note", "title", "readout"]
+TextStyle = Literal["code", "prose", "note", "title", "readout", "label", "table", "answer"]
 
 
 class Span(TypedDict):
@@ -19,6 +22,7 @@ class Span(TypedDict):
     colour: NotRequired[int]  # an axis colour
     axis: NotRequired[tuple[int, int]]  # the tensor and axis that a hover explains
     badge: NotRequired[Tone]
+    tone: NotRequired[Tone]  # like a badge, but in the line of text
     bold: NotRequired[bool]
 
 
@@ -57,6 +61,10 @@ class IndexGrid(TypedDict):
     rules: list[Rule]
     rows: list[int]
     columns: list[int]
+    tinted: NotRequired[bool]  # cells take the colour and address of the input that they come from
+    # Cells show their address in the tensor `via`, and its change along an axis.
+    steps: NotRequired[tuple[int, int]]  # via, axis
+    marked: NotRequired[list[list[tuple[int, int, int]]]]  # boxes to outline: start, count, step
 
 
 class MemoryGrid(TypedDict):
@@ -84,6 +92,7 @@ class Panel(TypedDict):
     width: int  # 0 for a whole line
     grow: bool
     marks: list[Mark]
+    lead: NotRequired[Span]  # a badge over an arrow, on the left
 
 
 class Axis(TypedDict):
@@ -117,6 +126,39 @@ class Tensor(TypedDict):
     lowest: int
     digits: list[tuple[int, int, int, bool, int, int, int, int]]  # `engine.inverse.Digit`
     ramps: list[Ramp]  # the first is the default
+    node: NotRequired[int]  # its place in the flow
+
+
+class Paint(TypedDict):
+    """How a view of an input's buffer is coloured. The offset and strides count bytes."""
+
+    offset: int
+    strides: list[int]
+    cellBytes: int
+    ramp: Ramp
+    hues: tuple[int, int]  # the part of the palette that the ramp spans
+
+
+class Node(TypedDict):
+    """A space of indices, and how it is joined to earlier ones."""
+
+    lengths: tuple[int, ...]
+    pieces: list[tuple[int, Piece]]  # each with the node that it reads
+    computed: bool  # its elements are worked out from their sources, not moved
+    mixed: bool  # its elements have two colours
+    paint: Paint | None
+    name: str  # of an input
+
+
+class Move(TypedDict):
+    """One step of the animation."""
+
+    label: str
+    caption: str
+    panel: int
+    operands: list[int]  # tensors
+    result: int
+    still: bool  # memory stays as it is
 
 
 class Scene(TypedDict):
@@ -124,6 +166,9 @@ class Scene(TypedDict):
     alt: str
     tensors: list[Tensor]
     panels: list[Panel]
+    subject: int  # the tensor that a selection is of
+    flow: NotRequired[list[Node]]  # earliest first
+    moves: NotRequired[list[Move]]
 
 
 def text(style: TextStyle, *parts: str | Span) -> Text:

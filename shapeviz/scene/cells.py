@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..engine.inverse import Digit, Plan, search
 from ..engine.selection import box_size
+from ..engine.stages import ravel, unravel
 from . import Grid, Tensor
 from .geometry import Side
 
@@ -41,6 +42,14 @@ def sides(grid: Grid, tensor: Tensor) -> tuple[Side, Side]:
         Side([axes[axis]["length"] for axis in grid["columns"]]),
         Side([axes[axis]["length"] for axis in grid["rows"]]),
     )
+
+
+def extent(tensor: Tensor) -> tuple[int, int]:
+    """The first cell of any element, and one past the last."""
+    if any(axis["length"] == 0 for axis in tensor["axes"]):
+        return 0, 0
+    reach = sum([(digit[1] - 1) * digit[2] for digit in tensor["digits"]])
+    return tensor["lowest"], tensor["lowest"] + reach + tensor["width"]
 
 
 def lines(tensor: Tensor, axes: list[int], side: Side, most: int) -> list[Line]:
@@ -84,6 +93,14 @@ def owners(tensor: Tensor, start: int, stop: int) -> dict[int, Owner] | None:
                     owner = min(owner, other)._replace(sharing=other.sharing + repeats)
                 found[cell] = owner
     return found
+
+
+def address_in(tensor: Tensor, index: tuple[int, ...], lengths: list[int]) -> int:
+    """The address of the element that a reshape to `lengths` would put at `index`."""
+    own = unravel(ravel(index, lengths), [axis["length"] for axis in tensor["axes"]])
+    return tensor["offset"] + sum(
+        [i * a["stride"] for i, a in zip(own, tensor["axes"], strict=True)]
+    )
 
 
 def owner_label(owner: Owner) -> str:

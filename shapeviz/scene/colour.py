@@ -45,7 +45,7 @@ def palette() -> NDArray[np.uint8]:
 
 
 @cache
-def _hex_palette() -> list[str]:
+def hex_palette() -> list[str]:
     return ["#" + code for code in palette().tobytes().hex(" ", 3).split()]
 
 
@@ -59,7 +59,7 @@ def scales(ramp: Ramp) -> tuple[float, float, float]:
 
 def colours(ramp: Ramp, addresses: list[int]) -> list[str]:
     """The colour of the element that starts at each address."""
-    codes, base, run = _hex_palette(), ramp["base"], ramp["run"]
+    codes, base, run = hex_palette(), ramp["base"], ramp["run"]
     per_run, per_place, first = scales(ramp)
     return [
         codes[

@@ -46,7 +46,8 @@ def lanes(grid: Grid, tensor: Tensor, side: str) -> list[Lane]:
         axis = tensor["axes"][number]
         prefix = suffix = ""
         if depth < len(order) - 1:
-            prefix, suffix = (axis["name"] + "=", "") if 0 < len(axis["name"]) < 5 else ("[", "]")
+            name = axis["name"] if len(axis["name"]) < 9 else axis["name"][:6] + "…"
+            prefix, suffix = (f"{name}=", "") if name else ("[", "]")
         if axis["length"] > 1 or len(order) <= _MOST_LANES:
             width = _width(f"{prefix}{axis['length'] - 1}{suffix}")
             found.append(Lane(depth, axis["colour"], prefix, suffix, 0, 1, width))
@@ -55,4 +56,4 @@ def lanes(grid: Grid, tensor: Tensor, side: str) -> list[Lane]:
 
 def _width(label: object) -> float:
     text = str(label)
-    return (len(text) if text.isascii() else len(text) + 4) * ADVANCE + 8
+    return (len(text) + sum([char >= "\u2e80" for char in text])) * ADVANCE + 8

@@ -11,7 +11,7 @@ from ..engine import dtypes
 from ..engine.dtypes import DType
 from ..engine.layout import Layout
 from ..engine.limits import check_rank
-from ..engine.shape import Origin, Shape
+from ..engine.shape import PACKED, Origin, Shape
 from .system import System, is_dense
 
 
@@ -51,7 +51,7 @@ def read(array: Any) -> Shape:
         origin = Origin("jax", str(device))
     assert layout is not None
     if 0 < getattr(layout, "sub_byte_element_size_in_bits", 0) < 8:
-        obstacle = "Several of its elements share each byte, which strides do not describe."
+        obstacle = PACKED
     return Shape(
         dims,
         dtype,

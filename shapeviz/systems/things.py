@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,11 +65,22 @@ def read_dtype(dtype: Any) -> DType:
         return dtype
     if _is_instance(dtype, "torch", "dtype"):
         return torch.read_dtype(dtype)
-    spelled = dtype.strip().removeprefix("torch.") if isinstance(dtype, str) else dtype
-    if isinstance(spelled, str) and spelled not in np.sctypeDict:
+    if isinstance(dtype, str):
+        return _named_dtype(dtype)
+    return _numpy_dtype(dtype)
+
+
+@lru_cache(maxsize=128)
+def _named_dtype(name: str) -> DType:
+    name = name.strip().removeprefix("torch.")
+    if name not in np.sctypeDict:
         import ml_dtypes  # noqa: F401  It teaches NumPy bfloat16 and the other small types.
+    return _numpy_dtype(name)
+
+
+def _numpy_dtype(dtype: Any) -> DType:
     try:
-        return dtypes.from_numpy(np.dtype(spelled))
+        return dtypes.from_numpy(np.dtype(dtype))
     except (TypeError, ValueError, SyntaxError):
         raise ShapeError(f"{brief(dtype)} is not an element type.", dtype=dtype) from None
 

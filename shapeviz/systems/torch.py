@@ -9,7 +9,7 @@ from ..engine.dtypes import DType
 from ..engine.errors import ShapeError
 from ..engine.layout import Layout
 from ..engine.limits import check_rank
-from ..engine.shape import Buffer, Origin, Shape
+from ..engine.shape import PACKED, Buffer, Origin, Shape
 from .system import System, is_contiguous, is_dense
 
 
@@ -52,8 +52,7 @@ def read(tensor: Any) -> Shape:
         obstacle = "Its sizes are symbolic, so the elements have no addresses yet."
         return Shape(dims, dtype, origin=origin, obstacle=obstacle)
     if dtype in ("quint4x2", "quint2x4"):
-        obstacle = "Several of its elements share each byte, which its strides do not describe."
-        return Shape(dims, dtype, origin=origin, obstacle=obstacle)
+        return Shape(dims, dtype, origin=origin, obstacle=PACKED)
     *strides, offset = (n * dtype.itemsize for n in placement)
     buffer = _buffer(tensor, device)
     if buffer is None:
@@ -80,7 +79,8 @@ def _refuse_unstrided(tensor: Any) -> None:
         )
     if torch.nn.parameter.is_lazy(tensor):
         raise ShapeError("This lazy parameter has no shape yet. Run its module once first.")
-    if hasattr(tensor, "__tensor_flatten__"):
+    dispatches = type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    if hasattr(tensor, "__tensor_flatten__") or (dispatches and _buffer(tensor, "") is None):
         raise ShapeError(
             f"A {type(tensor).__name__} wraps other tensors and has no memory of its own. "
             "Pass the tensor inside it, such as a DTensor's `.to_local()`."

@@ -55,6 +55,13 @@ def jupyter_environment(folder):
     }
 
 
+def wait_for(read, expected):
+    deadline = time.monotonic() + 20
+    while (value := read()) != expected and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert value == expected
+
+
 def write_notebook(path, sources):
     cells = [nbformat.v4.new_code_cell(source) for source in sources]
     kernel = {"name": "python3", "display_name": "Python 3"}

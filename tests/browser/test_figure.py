@@ -141,8 +141,34 @@ def test_a_zoomed_out_grid_is_smooth_and_a_thin_slice_can_be_hit(export):
     row = column.memory.pixels()[200, :, :3].astype(int)
     coloured = np.flatnonzero(np.ptp(row, axis=1)[100:] > 40) + 100
     assert 1 <= len(coloured) <= 3
-    column.memory.move(coloured[0] + 1, 200)
+    column.memory.move(int(coloured[0]) + 1, 200)
     assert column.readout.inner_text().startswith("x[")
+
+
+def test_a_speck_in_the_last_corner_is_painted_and_ringed(export):
+    memory = export(sv.show(sv.layout((10**6, 10**6))[-3:, -4:])).memory.pixels()[-30:, -30:]
+    assert (np.ptp(memory[..., :3], axis=2) > 30).any()
+    assert (memory == [0x1F, 0x23, 0x28, 255]).all(axis=2).any()
+
+
+def test_a_range_by_keys_starts_at_the_last_click_and_survives_a_double_click(export):
+    shown = export(sv.show((4, 6)))
+    for start in (0, 20):
+        shown.index.click(start)
+        shown.page.keyboard.press("Shift+ArrowRight")
+        assert shown.memory.lit() == [str(start), str(start + 1)]
+    shown.index.locator.dblclick(position={"x": 60, "y": 60})
+    assert shown.memory.lit() == ["20", "21"]
+
+
+def test_a_long_readout_does_not_move_the_grid_below_it(export):
+    shown = export(sv.show(sliding_window_view(np.zeros((5, 5)), (3, 3))), width=480, height=1400)
+    before = shown.memory.locator.bounding_box()
+    shown.memory.hover(12)
+    assert "9 indices" in shown.readout.inner_text()
+    assert shown.memory.locator.bounding_box() == before
+    shown.memory.locator.press("End")
+    assert "address 24" in shown.readout.inner_text()
 
 
 def test_the_keyboard(export):

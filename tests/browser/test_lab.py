@@ -3,24 +3,16 @@
 import shutil
 import subprocess
 import sys
-import time
 
 from playwright.sync_api import expect
 
 import shapeviz as sv
 
-from .harness import NOTEBOOK, ROOT, jupyter_environment, new_page, write_notebook
+from .harness import NOTEBOOK, ROOT, jupyter_environment, new_page, wait_for, write_notebook
 from .views import FigureOnPage, colour_at
 
 SHOW = "import numpy as np, shapeviz as sv\nfig = sv.show(np.zeros((3, 4), 'f4').T)\nfig"
 HOVERED = "x[2, 1]\n2×1 + 1×4 = address 6 = bytes 24–27"
-
-
-def wait_for(read, expected):
-    deadline = time.monotonic() + 20
-    while (value := read()) != expected and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert value == expected
 
 
 def assert_interactive(container):
@@ -161,5 +153,6 @@ def test_the_tour_runs_and_draws_every_figure(lab):
     lab.run_all()
     expect(page.locator(".sv").first).to_be_visible()
     expect(page.locator(".jp-OutputArea img")).to_have_count(0)
-    assert page.locator(".sv").count() >= 10
+    expect(page.locator(".sv-playground")).to_have_count(1)
+    assert page.locator(".sv").count() >= 15
     assert page.problems == []

@@ -30,7 +30,7 @@ def colour_at(figure, address):
 
 class FigureOnPage:
     def __init__(self, container):
-        self.root, self.page = container.locator(".sv").first, container.page
+        self.root, self.page = container.locator(".sv[role=figure]").first, container.page
         self.root.locator("canvas[width]").first.wait_for()
         self.readout = self.root.locator(".sv-readout")
         self.index, self.memory = self.grid(0), self.grid(1)
@@ -82,7 +82,11 @@ class GridOnPage:
     def pixels(self, layer="cells"):
         """RGBA of one canvas, once any frame that is due has been drawn."""
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 80)))")
-        address = self.locator.locator(f".sv-{layer}-layer").evaluate("c => c.toDataURL()")
+        return self.decode(self.locator.locator(f".sv-{layer}-layer"))
+
+    @staticmethod
+    def decode(canvas):
+        address = canvas.evaluate("c => c.toDataURL()")
         return np.asarray(Image.open(BytesIO(b64decode(address.split(",")[1]))).convert("RGBA"))
 
     def fill(self, label, nth=0):

@@ -1,0 +1,5 @@
+/** The bundle of the playground. */
+
+import { render } from "./playground/playground";
+
+export default { render };

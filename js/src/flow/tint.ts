@@ -1,0 +1,151 @@
+/**
+ * Follows one cell back to the input whose colour it keeps, in doubles, for the pixel loop.
+ * `shapeviz/scene/tint.py` is the twin.
+ */
+
+import { HALF, HUES, PALETTE, readRamp, SHADES } from "../colour";
+import type { NodeData, Paint, PieceData } from "../scene";
+
+/** Writes the input index of a cell and returns true, if the piece holds that cell. */
+type Back = (index: Float64Array, found: Float64Array) => boolean;
+
+const clamp = (value: number, high: number) => Math.max(0, Math.min(value, high));
+
+function compileBack([counterData, output, input]: PieceData): Back {
+  const lasts = counterData.map((count) => Number(count) - 1);
+  const counters = new Float64Array(lasts.length);
+  const splits = output.map(([offset, data]) => {
+    const terms = data.map(([counter, step]) => ({ counter, step: Number(step) }));
+    const shift = terms.reduce((sum, t) => sum + Math.min(0, t.step) * lasts[t.counter], 0);
+    const moving = terms.filter(({ step }) => step);
+    moving.sort((a, b) => Math.abs(b.step) - Math.abs(a.step));
+    return { low: Number(offset) + shift, terms: moving };
+  });
+  const sums = input.map(([offset, terms, table]) => ({
+    offset: Number(offset),
+    terms: terms.map(([counter, step]) => ({ counter, step: Number(step) })),
+    table: table?.map(Number),
+  }));
+  return (index, found) => {
+    for (let axis = 0; axis < splits.length; axis++) {
+      let rest = index[axis] - splits[axis].low;
+      for (const { counter, step } of splits[axis].terms) {
+        const value = clamp(Math.floor(rest / Math.abs(step)), lasts[counter]);
+        rest -= value * Math.abs(step);
+        counters[counter] = step < 0 ? lasts[counter] - value : value;
+      }
+      if (rest) return false;
+    }
+    for (let axis = 0; axis < sums.length; axis++) {
+      const { offset, terms, table } = sums[axis];
+      let total = offset;
+      for (const { counter, step } of terms) total += counters[counter] * step;
+      found[axis] = table ? table[total] : total;
+    }
+    return true;
+  };
+}
+
+function compilePaint({ offset, strides, cellBytes, ramp, hues }: Paint) {
+  const scales = readRamp(ramp);
+  const [base, run] = [Number(scales.base), Number(scales.run)];
+  const steps = strides.map(Number);
+  return { ...scales, base, run, cellBytes, hues, steps, offset: Number(offset) };
+}
+
+export class Tinter {
+  /** Of the last cell that was followed. NaN where there is none. */
+  hue = 0;
+  shade = 0;
+  address = 0;
+  cellBytes = 1;
+  private readonly nodes;
+
+  constructor(flow: NodeData[]) {
+    this.nodes = flow.map(({ lengths, pieces, computed, paint }) => ({
+      computed,
+      index: new Float64Array(lengths.length),
+      paint: paint && compilePaint(paint),
+      pieces: pieces.map(([source, data]) => ({
+        source,
+        back: compileBack(data),
+        opaque: data[3],
+      })),
+    }));
+  }
+
+  /** Where to write the index of the next cell of a node. */
+  indexOf(node: number): Float64Array {
+    return this.nodes[node].index;
+  }
+
+  /** `choice` picks the operand where two were combined. */
+  follow(start: number, choice = 0): void {
+    let node = this.nodes[start];
+    let [operand, moved] = [choice, true];
+    this.hue = this.shade = this.address = Number.NaN;
+    while (!node.paint) {
+      const { pieces, index } = node;
+      let [at, stop] = [0, pieces.length];
+      if (node.computed) {
+        moved = false;
+        if (stop > 1) [at, stop, operand] = [operand, operand + 1, 0];
+      }
+      while (at < stop && !pieces[at].back(index, this.nodes[pieces[at].source].index)) at++;
+      if (at === stop || pieces[at].opaque) return;
+      node = this.nodes[pieces[at].source];
+    }
+    const { paint, index } = node;
+    let bytes = paint.offset;
+    for (let axis = 0; axis < index.length; axis++) bytes += index[axis] * paint.steps[axis];
+    const address = Math.floor(bytes / paint.cellBytes);
+    const runs = Math.floor((address - paint.base) / paint.run);
+    const place = address - paint.base - runs * paint.run;
+    const { hues } = paint;
+    this.hue = hues[0] + clamp((runs * paint.perRun) / (HUES - 1), 1) * (hues[1] - hues[0]);
+    this.shade = clamp(place * paint.perPlace + paint.firstShade, SHADES - 1);
+    this.cellBytes = paint.cellBytes;
+    if (moved) this.address = address;
+  }
+
+  /** The colour of one cell as a pixel; undefined if it comes from no input. */
+  pixel(node: number, index: bigint[], choice = 0): number | undefined {
+    this.indexOf(node).set(index.map(Number));
+    this.follow(node, choice);
+    return pixelOf(this.hue, this.shade);
+  }
+}
+
+export const pixelOf = (hue: number, shade: number): number | undefined =>
+  PALETTE[Math.floor(hue + HALF) * SHADES + Math.floor(shade + HALF)];
+
+/** The mean of each pixel's samples, drawn toward the mean of all as far as they are noise. */
+export class Denoiser {
+  readonly means: Float64Array;
+  private noise = 0;
+
+  constructor(
+    pixels: number,
+    private readonly samples: number,
+  ) {
+    this.means = new Float64Array(pixels);
+  }
+
+  add(pixel: number, sum: number, squares: number): void {
+    this.means[pixel] = sum / this.samples;
+    this.noise += squares - (sum * sum) / this.samples || 0;
+  }
+
+  finish(): Float64Array {
+    const { means, samples } = this;
+    const known = means.filter((mean) => !Number.isNaN(mean));
+    const centre = known.reduce((a, b) => a + b, 0) / known.length;
+    const spread = known.reduce((sum, mean) => sum + (mean - centre) ** 2, 0);
+    if (samples === 1 || !spread) return means;
+    const gain = Math.max(
+      0,
+      Math.min(1, 1 - (1.2 * this.noise) / (samples * (samples - 1)) / spread),
+    );
+    return means.map((mean) => centre + (mean - centre) * gain);
+  }
+}

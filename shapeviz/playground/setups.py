@@ -1,0 +1,104 @@
+"""What the playground's controls hold, and the edits and code that follow from it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from ..engine.errors import ShapeError
+from ..engine.layout import Layout
+from ..engine.views import resolve_permutation
+from ..systems import things
+from ..systems.system import is_contiguous
+from ..tracing import names
+from ..tracing.operations.table import ARRAY_TYPES, TABLE
+from ..tracing.parsing import Program
+
+_MODULES = {"np": "numpy", "torch": "torch", "jnp": "jax.numpy", "F": "torch.nn.functional"}
+_MODULES["einops"] = "einops"
+_PREFIXES = {"numpy": "np", "torch": "torch", "jax": "jnp", "cupy": "np"}
+
+
+class Setup(NamedTuple):
+    """An expression over an input `x`. No strides means row-major."""
+
+    expression: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...] | None = None
+    offset: int = 0
+    dtype: str = "float32"
+    system: str = "numpy"
+
+    def layout(self) -> Layout:
+        return things.layout(self.shape, self.strides, self.offset, self.dtype, system=self.system)
+
+
+PRESETS = {
+    "transpose, then flatten": Setup("x.T.reshape(-1)", (3, 4)),
+    "a view that fails": Setup("x.permute(0, 2, 1).view(2, 12)", (2, 3, 4), system="torch"),
+    "every second row": Setup("x[::2, 1:]", (6, 4)),
+    "broadcast": Setup("x[:, None] - x", (4,)),
+    "sliding windows": Setup("x", (5, 3), (1, 1)),
+    "channels-last": Setup("x.contiguous()", (1, 3, 2, 4), (24, 1, 12, 3), system="torch"),
+    "attention heads": Setup("rearrange(x, 't (h d) -> h t d', h=2)", (4, 6), system="torch"),
+    "matmul": Setup("x @ x.T", (3, 4)),
+}
+
+
+def completions(system: str) -> dict[str, list[str]]:
+    """The names that may follow each prefix. "" is for a bare name, and "." for an array."""
+    found = {
+        prefix: sorted(name for owner, name in TABLE if owner == path)
+        for prefix, path in _MODULES.items()
+    }
+    found["."] = sorted(
+        name + "(" * (not TABLE[ARRAY_TYPES[system], name].attribute)
+        for name in names.methods_of(system)
+    )
+    return {**found, "": sorted(["x", *names.GLOBALS])}
+
+
+def permuted(setup: Setup, order: Sequence[int], rank: int) -> str:
+    """The expression with its result permuted. A permutation that ends it is rewritten."""
+    axes, program = resolve_permutation(order, rank), Program(setup.expression)
+    method = "permute" if setup.system == "torch" else "transpose"
+    last = program.statements[-1]
+    if not isinstance(last, ast.Expr | ast.Assign):
+        raise ShapeError("End the text with an expression, and its axes can be dragged.")
+    start, stop = program.span(last.value)
+    value = program.text[start:stop]
+    if not isinstance(last.value, ast.Name | ast.Call | ast.Attribute | ast.Subscript):
+        value = f"({value})"
+    elif earlier := re.search(rf"(?<!np)(?<!torch)\.{method}\(((?:\d+, )+\d+)\)$", value):
+        previous = [int(axis) for axis in earlier[1].split(", ")]
+        axes, value = [previous[axis] for axis in axes], value[: earlier.start()]
+    suffix = f".{method}({', '.join(map(str, axes))})" * (axes != sorted(axes))
+    return program.text[:start] + value + suffix + program.text[stop:]
+
+
+def equivalent_code(setup: Setup) -> str:
+    """A program that makes `x` in the real library, with addresses for values, and runs it."""
+    layout, prefix = setup.layout(), _PREFIXES[setup.system]
+    cells = layout.buffer.nbytes // layout.dtype.itemsize
+    cast = "to" if prefix == "torch" else "astype"
+    x = f"{prefix}.arange({cells}).{cast}({prefix}.{layout.dtype})"
+    if is_contiguous(layout) and cells == prod(layout.shape):
+        x += f".reshape({layout.shape})"
+    elif prefix == "torch":
+        x += f".as_strided({layout.shape}, {layout.strides}, {layout.offset})"
+    else:
+        memory = f"np.arange({cells}).astype(np.{layout.dtype})[{layout.offset}:]"
+        x = f"as_strided({memory}, {layout.shape}, {layout.steps})"
+        x = f"jnp.array({x})" if prefix == "jnp" else x
+    body = f"x = {x}\n{setup.expression.strip()}\n"
+    imports = []
+    for name in dict.fromkeys(re.findall(r"(?<![\w.])\w+", body)):
+        meaning = names.GLOBALS.get(name)
+        if isinstance(meaning, names.Module):
+            imports.append(f"import {meaning.path}" + f" as {name}" * (name != meaning.path))
+        elif isinstance(meaning, names.Callee) and meaning.owner != "builtins":
+            imports.append(f"from {meaning.owner} import {name}")
+    return "\n".join([*sorted(imports, reverse=True), "", body])

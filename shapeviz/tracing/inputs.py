@@ -1,0 +1,100 @@
+"""The things that a user passes become the first values of a trace."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.errors import ShapeError
+from ..engine.layout import Layout
+from ..engine.shape import Shape
+from ..systems import SYSTEMS, resolve_system, things
+from .numbers import checked
+from .values import Memory, Value
+
+
+def read_shapes(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A Shape for each array. Numbers, lists, slices and None stand for themselves."""
+    found = {}
+    for name, thing in given.items():
+        try:
+            if _is_plain(thing):
+                found[name] = checked(thing.item() if isinstance(thing, np.integer) else thing)
+            else:
+                found[name] = things.shape(thing)
+        except ShapeError as error:
+            raise ShapeError(f"Input {name}: {error}", **error.fields) from None
+    return found
+
+
+def own_system(given: Mapping[str, Any], shapes: Mapping[str, Any]) -> str | None:
+    """The system of the first input that has one. A tuple has none."""
+    return next((s.system for n, s in shapes.items() if _has_system(given[n], s)), None)
+
+
+def make_variables(
+    given: Mapping[str, Any], shapes: Mapping[str, Any], system: str, forced: bool
+) -> dict[str, Any]:
+    """Inputs with no system of their own get `system`. If it is `forced`, all do."""
+    variables = dict(shapes)
+    memories: dict[object, Memory] = {}
+    for name, shape in shapes.items():
+        if not isinstance(shape, Shape):
+            continue
+        thing = given[name]
+        own = shape.system if _has_system(thing, shape) and not forced else system
+        layout = things.layout(shape, system=own)
+        if own == "torch" and (objection := SYSTEMS[own].objection(layout)):
+            raise ShapeError(f"Input {name}: {objection}")
+        # A buffer that is only imagined is shared by the layouts that were made from one.
+        key = layout.buffer.key or (id(layout.buffer) if isinstance(thing, Layout) else name)
+        value = variables[name] = Value(layout, memories.setdefault(key, Memory()))
+        value.name, value.weak = name, bool(getattr(thing, "weak_type", False))
+        value.writeable = (
+            not isinstance(thing, np.ndarray) or thing.flags.writeable or own == "torch"
+        )
+        value.memory.owners.append(value)
+        if shape.dtype == "bool" or "int" in shape.dtype:
+            value.entries = partial(_read_entries, thing, layout)
+    return variables
+
+
+def in_one_system(given: Mapping[str, Any], system: str | None) -> tuple[list[Value], str]:
+    """Things that are all arrays, under `system`'s rules, or else the first one's that has any."""
+    shapes = {name: things.shape(thing) for name, thing in given.items()}
+    chosen = own_system(given, shapes) or "numpy" if system is None else resolve_system(system)
+    values = list(make_variables(given, shapes, chosen, forced=True).values())
+    for value in values:
+        value.entries = None  # They refer to the user's arrays.
+    return values, chosen
+
+
+def _is_plain(thing: Any) -> bool:
+    if isinstance(thing, list):
+        return all(map(_is_plain, checked(thing)))
+    if isinstance(thing, slice):
+        return all(end is None or type(end) is int for end in (thing.start, thing.stop, thing.step))
+    return thing is None or thing is ... or isinstance(thing, int | float | complex | np.integer)
+
+
+def _has_system(thing: Any, shape: Any) -> bool:
+    """A tuple, or a layout made from one, is NumPy's only for want of anything better."""
+    if not isinstance(shape, Shape):
+        return False
+    imagined = isinstance(thing, tuple | Shape | Layout) and not (shape.buffer and shape.buffer.key)
+    return not imagined or shape.system != "numpy"
+
+
+def _read_entries(thing: Any, layout: Layout) -> NDArray[Any] | None:
+    """Called only for a small array that the expression uses as an index."""
+    census = layout.census()
+    if not hasattr(thing, "tolist") or census.low < 0 or census.high > layout.buffer.nbytes:
+        return None
+    try:
+        return np.array(thing.tolist()).reshape(layout.shape)
+    except (RuntimeError, TypeError, NotImplementedError):  # It is on the meta device, or a tracer.
+        return None

@@ -1,0 +1,17 @@
+"""The table of operations. Importing a module adds its entries; see `table.operation`."""
+
+from . import (  # noqa: F401
+    axes,
+    conversions,
+    creation,
+    elementwise,
+    indexing,
+    joining,
+    patterns,
+    products,
+    queries,
+    reductions,
+    reshaping,
+    slicing,
+    stretching,
+)

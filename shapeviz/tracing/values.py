@@ -1,0 +1,208 @@
+"""A Value is an array in a trace: a layout, and how its elements come from earlier values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from math import gcd, prod
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..engine import relation
+from ..engine.census import byte_extent
+from ..engine.dtypes import DType
+from ..engine.errors import ShapeError
+from ..engine.layout import Layout
+from ..engine.limits import MAX_SPAN, checked_lengths
+from ..engine.relation import AxisMap, Piece
+from ..engine.shape import Buffer, Origin
+from ..engine.stages import dense_strides
+from ..engine.views import Ints
+from ..systems import SYSTEMS
+from ..systems.promotion import Typed
+
+Entries = Callable[[], NDArray[Any] | None]
+Source = tuple["Value", Piece]
+
+_numbers = count()
+
+
+class Memory:
+    """One buffer. Its `owners` filled it, and `writes` have changed it since."""
+
+    def __init__(self) -> None:
+        self.owners: list[Value] = []
+        self.writes: list[Value] = []
+
+
+class Value:
+    name = ""  # of an input
+    computed = False  # its elements are worked out from their sources, not moved
+    writeable = True
+    weak = False  # a JAX weak type
+    scalar = False  # a NumPy scalar, which nothing can view or change
+    unknown_axis: int | None = None  # data decides this axis's length; the shape gives its bound
+    blocking_axes: list[tuple[int, int]] | None = None  # set by a reshape
+    entries: Entries | None = None  # how to get its values, if it is used as an index
+    broadcast_from: Sequence[Value] = ()  # the operands of an elementwise result
+
+    def __init__(self, layout: Layout, memory: Memory, sources: Iterable[Source] = ()) -> None:
+        self.layout, self.memory = layout, memory
+        self.shape, self.rank = layout.shape, len(layout.shape)
+        self.dtype, self.system = layout.dtype, layout.origin.system
+        self.sources = [source for source in sources if 0 not in source[1].counters]
+        self.number = next(_numbers)  # sources come before what they make
+        self.writes_seen = len(memory.writes)
+
+    @property
+    def count(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.count * self.dtype.itemsize
+
+    @property
+    def typed(self) -> Typed:
+        return Typed(self.dtype, self.rank, self.weak)
+
+
+def view_of(x: Value, layout: Layout, piece: Piece) -> Value:
+    """`x` seen through another layout of its buffer."""
+    checked_lengths(layout.shape)
+    view = Value(layout, x.memory, [(x, piece)])
+    view.writeable, view.weak = x.writeable, x.weak
+    return view
+
+
+def same(x: Value) -> Value:
+    return view_of(x, x.layout, relation.stretching(x.shape, x.shape))
+
+
+def allocate(
+    origin: Origin,
+    lengths: Sequence[int],
+    dtype: DType,
+    sources: Iterable[Source] = (),
+    *,
+    order: Iterable[int] | None = None,
+    strides: Ints | None = None,
+    computed: bool = False,
+) -> Value:
+    """A value in a buffer of its own: row-major, unless an `order` or `strides` say otherwise."""
+    lengths = checked_lengths(lengths)
+    nbytes = prod(lengths) * dtype.itemsize
+    if nbytes >= MAX_SPAN:
+        raise ShapeError(f"An array of shape {lengths} is past the limit of 2^63 bytes.")
+    if 0 in lengths and origin.system != "torch":
+        strides = SYSTEMS[origin.system].new_strides(lengths)
+    elif strides is None:
+        strides = dense_strides(lengths, order)
+    steps = tuple([stride * dtype.itemsize for stride in strides])
+    kept = tuple(word for word in origin.assumed if word != "storage")
+    origin = Origin(origin.system, origin.device, kept)
+    value = Value(Layout(lengths, steps, 0, dtype, Buffer(nbytes), origin), Memory(), sources)
+    value.memory.owners.append(value)
+    value.computed = computed
+    return value
+
+
+def copy_of(
+    x: Value,
+    order: Iterable[int] | None = None,
+    strides: Ints | None = None,
+    dtype: DType | None = None,
+    system: str | None = None,
+) -> Value:
+    origin = x.layout.origin._replace(system=system or x.system)
+    sources = [(x, relation.stretching(x.shape, x.shape))]
+    copy = allocate(origin, x.shape, dtype or x.dtype, sources, order=order, strides=strides)
+    copy.weak = x.weak and dtype is None
+    return copy
+
+
+def as_scalar(x: Value) -> Value:
+    """Where NumPy would give a rank-0 view, it often gives a scalar, which is a copy."""
+    if x.rank or x.system != "numpy":
+        return x
+    scalar = copy_of(x)
+    scalar.scalar = True
+    return scalar
+
+
+def junction(lengths: Ints, sources: Iterable[Source] = ()) -> Value:
+    """A space of indices that relations pass through. It is never drawn."""
+    layout = Layout(lengths, (0,) * len(lengths), 0, DType("void", 0), Buffer(0), Origin())
+    return Value(layout, Memory(), sources)
+
+
+def reshaped_from(x: Value, lengths: Ints) -> list[Source]:
+    """The sources of a value that has the elements of `x`, in order, in another shape."""
+    if 0 in lengths:
+        return []
+    if piece := relation.regrouping(lengths, x.shape):
+        return [(x, piece)]
+    merged = relation.merged_lengths(lengths, x.shape)
+    return reshaped_from(junction(merged, reshaped_from(x, merged)), lengths)
+
+
+def common_unit(layouts: Iterable[Layout], *shifts: int) -> int:
+    """The most bytes that divide every address and element of these layouts."""
+    amounts = [n for each in layouts for n in (each.dtype.itemsize, each.byte_offset, *each.steps)]
+    return gcd(*amounts, *shifts) or 1
+
+
+def addressing(layout: Layout, unit: int, base: int) -> Piece:
+    """Joins each index to the cells of `unit` bytes that its element fills, counted from `base`."""
+    terms = [(axis, step // unit) for axis, step in enumerate(layout.steps)]
+    cells = AxisMap((layout.byte_offset - base) // unit, (*terms, (len(terms), 1)))
+    return relation.reading(layout.shape, [cells], (layout.dtype.itemsize // unit,))
+
+
+def by_address(layout: Layout, holders: Sequence[Value]) -> list[Source]:
+    """The sources of a layout that reads whatever `holders` have at its addresses."""
+    layouts = [layout, *[holder.layout for holder in holders]]
+    unit = common_unit(layouts)
+    extents = [byte_extent(a.shape, a.steps, a.byte_offset, a.dtype.itemsize) for a in layouts]
+    low, high = min(low for low, _ in extents), max(high for _, high in extents)
+    filling = []
+    for holder in holders:
+        piece = addressing(holder.layout, unit, low)
+        filling.append((holder, Piece(piece.counters, piece.input, piece.output)))
+    return [(junction(((high - low) // unit,), filling), addressing(layout, unit, low))]
+
+
+def current(x: Value) -> Value:
+    """`x` as it is now, after any writes to its buffer through other views."""
+    unseen = x.memory.writes[x.writes_seen :]
+    if not unseen:
+        return x
+    earlier = [(x, relation.stretching(x.shape, x.shape))]
+    now = Value(x.layout, x.memory, earlier + by_address(x.layout, unseen))
+    now.writeable, now.computed = x.writeable, True
+    return now
+
+
+def constant(origin: Origin, data: NDArray[Any], dtype: DType) -> Value:
+    """An array that the expression itself spells out."""
+    value = allocate(origin, data.shape, dtype, computed=True)
+    value.entries = lambda: data
+    return value
+
+
+def next_number() -> int:
+    """Every value made after this call has a higher number."""
+    return next(_numbers)
+
+
+def ancestry(values: Iterable[Value], since: int = 0) -> list[Value]:
+    """These values and all that they come from, back to the number `since`, earliest first."""
+    found = dict.fromkeys(values)
+    pending = list(found)
+    while pending:
+        for source, _ in pending.pop().sources:
+            if source not in found and source.number >= since:
+                found[source] = None
+                pending.append(source)
+    return sorted(found, key=lambda value: value.number)
