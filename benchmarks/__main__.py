@@ -10,8 +10,11 @@ SECTIONS = {
     "addresses": engine.addresses,
     "exports": engine.exports,
     "show": kernel.show,
+    "trace": kernel.trace,
     "lab": browser.execute_to_interactive,
     "frames": browser.frames,
+    "animation": browser.animation,
+    "playground": browser.playground,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

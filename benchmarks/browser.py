@@ -63,6 +63,32 @@ _FRAMES = """async grid => {
     return [hovers, frames, refines];
 }"""
 
+_ANIMATION = """async () => {
+    const frames = [], nextFrame = window.requestAnimationFrame;
+    const canvas = document.querySelector(".sv-stage canvas");
+    window.requestAnimationFrame = draw => nextFrame(() => {
+        const start = performance.now();
+        draw();
+        canvas.getContext("2d").getImageData(0, 0, 1, 1);
+        frames.push(performance.now() - start);
+    });
+    document.querySelector("[aria-label=Play]").click();
+    do await new Promise(nextFrame); while (document.querySelector("[aria-label=Pause]"));
+    return frames;
+}"""
+
+# From an edit until the frame after the figure for it is on the page.
+_EDIT = """async (box, text) => {
+    const frame = () => new Promise(requestAnimationFrame), start = performance.now();
+    box.value = text;
+    box.dispatchEvent(new Event("input"));
+    const shown = () => document.querySelector(".sv[role=figure]").ariaLabel;
+    do await frame(); while (!shown().startsWith(text));
+    await new Promise(done => setTimeout(done));
+    return performance.now() - start;
+}"""
+_FIVE_STEPS = "x.mT.reshape(len(x), -1)[:, ::2].T.sum(1)"
+
 
 def execute_to_interactive() -> None:
     cells = {
@@ -95,19 +121,49 @@ def frames() -> None:
     things = [(f"{shape} {kind}", array(shape, kind), zoom) for shape, kind, zoom in cases]
     things.append(("every third of 3x10^6", sv.layout((3 * 10**6,))[::3], 9))
     things.append(("windows of 400 in 10^6", sv.layout((10**6, 400), (1, 1)), 17))
+    figures = [(name, sv.show(thing), doublings) for name, thing, doublings in things]
+    figures.append(("a trace of (8, 12, 1024, 64)", sv.trace(_FIVE_STEPS, x=(8, 12, 1024, 64)), 12))
     rows = []
     with chromium() as browser:
-        for name, thing, doublings in things:
+        for name, figure, doublings in figures:
             page = new_page(browser, scale=2)
-            page.set_content(sv.show(thing).to_html())
+            page.set_content(figure.to_html())
             page.wait_for_selector("canvas[width]")
             page.evaluate(f"window.doublings = {doublings}")
             runs = [grid.evaluate(_FRAMES) for grid in page.locator(".sv-grid").all()]
             worst = [max(map(_percentile_95, times)) for times in zip(*runs, strict=True)]
-            rows.append([name, *worst])
+            hover = max(float(statistics.median(hovers)) for hovers, _, _ in runs)
+            rows.append([name, hover, *worst])
             page.close()
-    title = "In the browser at 2x pixel ratio: 95th percentile of the slower grid, ms"
-    table(title, ["input", "hover", "pan or zoom frame", "until refined"], rows)
+    title = "In the browser at 2x pixel ratio: 95th percentile of the slowest grid, ms"
+    table(title, ["input", "hover, median", "hover", "pan or zoom frame", "until refined"], rows)
+
+
+def animation() -> None:
+    rows = []
+    with chromium() as browser:
+        for shape in [(2, 3, 4), (4, 10, 12), (8, 12, 1024, 64)]:
+            page = new_page(browser, scale=2)
+            page.set_content(sv.trace(_FIVE_STEPS, x=shape).to_html())
+            page.wait_for_selector("canvas[width]")
+            times = page.evaluate(_ANIMATION)
+            rows.append([shape, _percentile_95(times), float(max(times))])
+            page.close()
+    table("A frame of playing five steps, ms", ["shape", "95th percentile", "worst"], rows)
+
+
+def playground() -> None:
+    rows = []
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:  # noqa: SIM117
+        with jupyter_lab(browser, Path(folder)) as lab:
+            for shape in [(2, 3, 4), (8, 12, 1024, 64)]:
+                page = lab.run(f"import shapeviz as sv; sv.explore({shape})", height=1400)
+                box, times = page.get_by_label("Expression"), []
+                for step in range(2, 22):
+                    times.append(box.evaluate(_EDIT, f"x.mT.reshape(-1)[::{step}]"))
+                    page.wait_for_timeout(200)
+                rows.append([shape, float(statistics.median(times))])
+    table("From a playground edit to its picture, three steps, median", ["shape", "ms"], rows)
 
 
 def _percentile_95(times: list[float]) -> float:

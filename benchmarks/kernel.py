@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 import shapeviz as sv
 
 from .measure import KINDS, SHAPES, array, table
@@ -89,3 +91,35 @@ def show() -> None:
             timed = "t = time.perf_counter(); import shapeviz; display(shapeviz.show(x))"
             rows.append([shape, run(f"{timed}; print(1e3 * (time.perf_counter() - t))")])
     table("The first call in a new kernel, with `import shapeviz`, ms", ["shape", "ms"], rows)
+
+
+def compare_trace(shape: tuple[int, ...]) -> None:
+    """Runs in the kernel. rainbow-tensor draws each step apart, given that step's operand."""
+    import rainbow_tensor as rt
+    from IPython.display import display
+
+    x = array(shape, "sliced")
+    a = x.swapaxes(-1, -2)
+    b = a.reshape(shape[0], -1)
+    c = b[:, ::2]
+    d = c.T
+
+    def theirs() -> None:
+        display(rt.swapaxes(x, -1, -2), rt.reshape(a, b.shape), rt.index(b, np.s_[:, ::2]))
+        display(rt.transpose(c), rt.sum(d, 1))
+
+    text = f"x.swapaxes(-1, -2).reshape({shape[0]}, -1)[:, ::2].T.sum(1)"
+    draws = [lambda: sv.trace(text, x=x), theirs]
+    draws += [lambda: sv.broadcast(x, x[..., :1]), lambda: sv.compare(x, a)]
+    print(json.dumps(list(map(time_bundle, draws))))
+
+
+def trace() -> None:
+    rows = []
+    with kernel() as run:
+        run("from benchmarks.kernel import compare_trace; print(0)")
+        for shape in [(2, 3, 4), (4, 6, 8), (8, 32, 32), (16, 256, 256), (8, 12, 1024, 64)]:
+            (ours, size), (theirs, _), (lined, _), (compared, _) = run(f"compare_trace({shape})")
+            rows.append([shape, ours, size, theirs, theirs / ours, lined, compared])
+    header = ["shape", "`trace`", "kB", "rainbow-tensor", "speed-up", "`broadcast`", "`compare`"]
+    table("Five steps to a mime bundle in a kernel, ms", header, rows)

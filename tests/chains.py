@@ -178,7 +178,10 @@ class Writer:
         flat = tuple(self.number(least, 2) for _ in range(2 * self.number(1, self.rank - 1)))
         return self.by_system(
             [f"M.concatenate({arrays}, {a})", f"M.stack({arrays}, {self.axis(1)})", "M.roll(y, 2)"]
-            + [f"M.roll(y, {shifts}, {axes})" if axes else "M.roll(y, 1)"],
+            + [
+                f"M.roll(y, {shifts}, {axes})" if axes else "M.roll(y, 1)",
+                f"M.{self.pick(*'hv')}stack({arrays})",
+            ],
             not_torch=[f"M.pad(y, {pairs or 1}, {mode!r})"] * self.rank
             + ["M.concatenate([y], None)"],
             torch=[f"F.pad(y, {flat}, {torch_mode!r})"] * 2,
@@ -194,6 +197,9 @@ class Writer:
             choices += [f"y {operator} {self.pick(other, True, 1j)}", f"{other} {operator} y"] * 2
             choices += ["~y", "abs(y)", "y ** 2", "M.maximum(y, w)", f"M.where(y == 1, w, {other})"]
             choices += [f"y /= {self.pick('w', 2)}", "M.logical_and(y, w)"]
+            choices += [f"y {operator} np.{self.pick('int8', 'int64', 'float64')}(2)"]
+            if self.system == "torch":
+                choices += ["y.masked_fill(w == 1, 1)", "y.rsqrt()", "F.silu(y)", "y.relu()"]
         return self.by_system(choices)
 
     def reduce(self):

@@ -24,7 +24,7 @@ def test_broadcast_agrees_with_numpy_and_its_fix_works(operands):
         assert figure.facts["fix"] or len(operands) == 3
         if fix := figure.facts["fix"]:
             arrays = dict(zip("abc", map(np.zeros, operands), strict=False))
-            arrays[fix[0]] = eval(fix, dict(arrays))
+            arrays.update({part[0]: eval(part, dict(arrays)) for part in fix.split(" and ")})
             assert f"to give {np.broadcast(*arrays.values()).shape}" in str(figure)
     else:
         assert figure.result.dims == tuple(figure.facts["shape"]) == expected
@@ -55,6 +55,8 @@ def test_the_blow_up_and_the_plan():
         ("multibroadcast", 1, (0, 1)),
         ("convert", 1, None),
     ]
+    assert sv.broadcast(np.zeros(2, "f2"), 2.0).result.dtype == "float16"
+    assert "per row" not in str(sv.trace("x[:, None] - x", x=(4,)))
     assert not sv.broadcast((4, 3), (3,)).facts["blow_up"]
     assert sv.broadcast((4, 3), (4,)).facts["fix"] == "b[:, None]"
     assert "use pred[:, 0]" in str(sv.trace("pred - target", pred=(4, 1), target=(4,)))
@@ -102,6 +104,8 @@ def test_compare_agrees_with_numpy(a, b):
         ([X.reshape(6, 4), X.T], "a is row-major and b is column-major; every element is shared."),
         ([(2, 3, 4, 5), torch.zeros(2, 4, 5, 3).permute(0, 3, 1, 2)], "b is channels-last"),
         ([X[:3, :4], X[1:, 2:]], "overlap in 4 of a's 12 and 4 of b's 12 elements"),
+        ([X, X[::-1]], "b is row-major, reversed along axis 0"),
+        ([X, X.astype("f8")], "Same addresses, in elements of float32 and float64"),
         ([X[::2], X[1::2]], "in one buffer, yet share no element"),
         ([torch.from_numpy(X[:3]), torch.from_numpy(X[2:])], "6 of a's 18 and 6 of b's 12"),
     ],

@@ -21,7 +21,7 @@ from shapeviz.scene.tint import Tints
 from shapeviz.tracing.operations.table import JAX_ARRAY, NDARRAY, TABLE, TENSOR
 
 from .chains import Writer
-from .test_chains import LIBRARIES
+from .test_chains import LIBRARIES, execute
 
 
 def kinds(figure):
@@ -113,6 +113,9 @@ def test_a_method_that_we_say_is_missing_really_is():
         ("x[..., :3].view(2, 9)", 0, [(72, True)] * 2),
         ("x.numpy().T.reshape(-1, copy=False)", 1, [(96, True), (0, False)]),
         ("x + x[:, 0, 0]", None, [(0, True)]),
+        ("x[..., :2].view(-1)", 0, [(48, True)] * 2),
+        ("x[:1].expand(2, 3, 4).view(-1)", 1, [(96, True)] * 2),
+        ("torch.add(x[:, 0, 0], x)", None, [(0, True)]),
     ],
 )
 def test_each_fix_does_what_it_says_in_the_real_library(program, cause, fixes):
@@ -139,6 +142,51 @@ def test_each_fix_does_what_it_says_in_the_real_library(program, cause, fixes):
 def test_a_fix_is_checked_under_the_rules_that_the_failure_had():
     fixes = sv.trace("x.transpose(1, 2).view(2, 12)", x=(2, 3, 4)).facts["fixes"]
     assert fixes[0]["code"] == "x.transpose(1, 2).reshape(2, 12)"
+
+
+def test_fixes_are_offered_whatever_follows_the_step_and_only_if_they_run():
+    assert len(sv.trace("x.mT.view(-1).softmax(0) + 1", x=(2, 3)).facts["fixes"]) == 3
+    assert sv.trace("a += b", a=(3, 4), b=(3,)).steps[-1].fixes[0].code == "a += b[:, None]"
+    assert "None" not in str(sv.trace("a += b", a=(3,), b=(3, 4)))
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "import math\nb, *_ = t.shape\ns = t @ t.mT / math.sqrt(t.size(-1))\n"
+        "y = s.masked_fill(s > 0, float('-inf')).softmax(dim=-1).view(b, -1)",
+        "y = torch.permute(input=t, dims=order).to('cpu').detach().cpu().numpy()",
+        "y = torch.add(input=t, other=t[0], alpha=2).reshape(torch.Size(lengths))",
+        "y = torch.where(condition=t > 0, input=t, other=0.5).to(kind).sum(axes)",
+        "y = torch.arange(start=1, end=7, device='cpu').repeat_interleave(t.storage_offset() + 2)",
+        "y = np.transpose(a=x, axes=order).reshape(np.prod(x.shape[:2]), -1)[key] * scale",
+        "y = np.concatenate(x).astype(None).reshape(*lengths) / np.sqrt(x.dtype.itemsize)",
+        "y = (x * np.float32(2)).transpose(tuple(range(x.ndim))[::-1]).repeat(counts, 0) + np.inf",
+    ],
+)
+def test_code_as_people_write_it(program):
+    inputs = {"x": np.ones((2, 3, 4), "i1"), "t": torch.ones(2, 3, 4), "order": (2, 0, 1)}
+    inputs |= {"lengths": (6, 4), "axes": (0, -1), "key": np.s_[1:, ::2], "scale": np.int64(300)}
+    inputs |= {"kind": torch.float64, "counts": np.array([1, 0, 2, 1])}
+    variables = {**LIBRARIES, **inputs}
+    exec(program, variables)
+    assert sv.trace(program, **inputs).layout == sv.layout(variables["y"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.T.numpy()",
+        "x[0].add_(1)",
+        "(x * 2).add_(1)",
+        "(x > 0).numpy()",
+        "x.detach().add_(1).numpy()",
+    ],
+)
+def test_a_tensor_that_requires_grad(code):
+    x = torch.ones(2, 3, requires_grad=True)
+    error = execute(code, {"x": x})
+    assert sv.trace(code, x=x).facts["error"] == (error and error[0])
 
 
 def test_a_failed_view_shows_its_uneven_steps():
@@ -227,8 +275,8 @@ def test_text_as_people_paste_it(pasted):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
-        ("x.permut(1, 0)", "nearest is .repeat|nearest is .permute"),
-        ("np.transpos(x)", "nearest is numpy.transpose"),
+        ("x.permut(1, 0)", "knows is .permute"),
+        ("np.transpos(x)", "knows is numpy.transpose"),
         ("y.T", "no name y"),
         ("x.reshape(2, 3", "Line 1, column 10"),
         ("x.__class__", "no operation .__class__"),
@@ -285,6 +333,9 @@ JUNK += [
     "np",
     "int",
     "np.int8",
+    "np.int8(1)",
+    "math.inf",
+    "range(3)",
     "x.reshape",
     "1j",
 ]

@@ -1,10 +1,13 @@
 /** The colour ramp. `shapeviz/scene/colour.py` is the twin. */
 
+import themes from "../../shapeviz/scene/theme.json";
 import type { RampData } from "./scene";
 
 export const HUES = 128;
 export const SHADES = 32;
 export const HALF = 0.500001;
+/** Dark in both themes, to stand apart from the palette. */
+export const DANGER = themes.light.tones.bad[0];
 const LONE_SHADE = 18;
 
 export interface Ramp {

@@ -1,7 +1,7 @@
 /** A tensor by index: each axis is on the columns, on the rows, or held by a slider. */
 
 import { type Box, boxBetween, type Index, inRange, type Selection } from "./boxes";
-import { colourOf, HALF, PALETTE, type Ramp, SHADES, toPixel } from "./colour";
+import { colourOf, DANGER, HALF, PALETTE, type Ramp, SHADES, toPixel } from "./colour";
 import { contrast, Side } from "./geometry";
 import { abs } from "./integers";
 import type { IndexGrid } from "./scene";
@@ -81,7 +81,7 @@ export class IndexSpace implements Space {
   }
 
   /** Hue, lightness and address are each a sum of one term for the row and one for the column. */
-  paint(tracks: Pair<Track>, { pixels, width, height, density, theme }: Raster): void {
+  paint(tracks: Pair<Track>, { pixels, width, height, density }: Raster): void {
     const { tensor } = this;
     const ramp = rampOf(tensor, this.options);
     const [runX, placeX] = this.shifts(0, tracks[0], width, density, ramp);
@@ -91,7 +91,7 @@ export class IndexSpace implements Space {
     const lowest = -Number(ramp.base);
     const highest = Number(tensor.buffer - tensor.width - ramp.base);
     const strays = this.strays();
-    const danger = toPixel(theme.tones.bad[0]);
+    const danger = toPixel(DANGER);
     for (let y = 0, at = 0; y < height; y++) {
       for (let x = 0; x < width; x++, at++) {
         const runs = runX[x] + runY[y];

@@ -1,7 +1,7 @@
 /** A buffer in address order, folded into rows. */
 
 import { type Box, corner, countOf, type Selection } from "./boxes";
-import { colourOf, HALF, HUES, PALETTE, SHADES, toPixel } from "./colour";
+import { colourOf, DANGER, HALF, HUES, PALETTE, SHADES, toPixel } from "./colour";
 import { blur, type Cover, eachRun, opacity } from "./cover";
 import { contrast, Side } from "./geometry";
 import { abs, ceilDiv, floor, floorDiv, max, min, mod } from "./integers";
@@ -93,7 +93,7 @@ export class MemorySpace implements Space {
   paint(tracks: Pair<Track>, { pixels, width, height, density, theme }: Raster): void {
     const { tensor } = this;
     const [across, down] = tracks;
-    const [gap, unknown, danger] = [theme.gap, theme.unknown, theme.tones.bad[0]].map(toPixel);
+    const [gap, unknown, danger] = [theme.gap, theme.unknown, DANGER].map(toPixel);
     const toX = (position: bigint) =>
       Math.max(0, Math.min(width, Math.round(across.pixel(position) * density)));
     for (let y = 0; y < height; y++) {

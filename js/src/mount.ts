@@ -233,5 +233,6 @@ export function keepTyping(event: KeyboardEvent): void {
   const { tagName } = event.target as Element;
   const used = tagName === "BUTTON" ? key === "Enter" || key === " " : tagName !== "DIV";
   const runsCell = key === "Enter" && shiftKey;
-  if (used && !runsCell && !ctrlKey && !metaKey && key !== "Escape") event.stopPropagation();
+  const edits = !(ctrlKey || metaKey) || "azy".includes(key.toLowerCase());
+  if (used && edits && !runsCell && key !== "Escape") event.stopPropagation();
 }

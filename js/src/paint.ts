@@ -1,6 +1,7 @@
 /** Paints a space's cells, rules and links. The origin is the top left corner of the cells. */
 
 import themes from "../../shapeviz/scene/theme.json";
+import { DANGER } from "./colour";
 import { LEGIBLE } from "./geometry";
 import type { Theme } from "./host";
 import type { Face, Lane, Pair, Rect, Space } from "./space";
@@ -38,8 +39,8 @@ export function paintCells(brush: Brush, draft: boolean): void {
   } else {
     paintPixels(brush, draft ? 1 : Math.min(devicePixelRatio, 2), draft);
   }
-  const { context, space, tracks, theme } = brush;
-  [context.strokeStyle, context.lineWidth] = [theme.tones.bad[0], 2];
+  const { context, space, tracks } = brush;
+  [context.strokeStyle, context.lineWidth] = [DANGER, 2];
   for (const [x, y, width, height] of space.marked ? space.rects(space.marked, tracks) : []) {
     context.strokeRect(x + 1, y + 1, width - 2, height - 2);
   }
@@ -117,7 +118,7 @@ function paintFaces({ context, space, tracks, theme }: Brush, draft: boolean): v
     }
     const alarming = flagged || style === "outside";
     if (!alarming && style !== "repeat") continue;
-    context.strokeStyle = alarming ? theme.tones.bad[0] : theme.muted;
+    context.strokeStyle = flagged ? DANGER : alarming ? theme.tones.bad[0] : theme.muted;
     context.lineWidth = alarming ? 2 : 1;
     context.setLineDash(alarming ? [] : [3, 2]);
     context.stroke();

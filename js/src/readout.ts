@@ -45,6 +45,7 @@ function spotText({ tensor, address, index, partners }: Spot, bytes: boolean): S
     return [{ text: place, bold: true }, NEWLINE, { text }];
   }
 
+  if (tensor.data.imagined) return subscript(tensor, index.map(String));
   const sum: Span[] = tensor.offset ? [{ text: `${tensor.offset * unit}` }] : [];
   for (const [axis, value] of index.entries()) {
     const stride = tensor.strides[axis];

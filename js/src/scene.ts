@@ -99,6 +99,7 @@ export interface TensorData {
   lowest: Big;
   digits: DigitData[];
   ramps: RampData[];
+  imagined?: boolean;
   node?: number;
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from math import prod
 
@@ -9,6 +10,8 @@ from ..engine.views import Ints
 from ..scene import Panel, Span, Tone, panel, text
 from ..tracing.fixes import mend_broadcast
 from .words import listed, shortened
+
+_ADDS_AXIS = re.compile("None|newaxis|unsqueeze|expand_dims")  # Then the column is meant.
 
 
 def alignment_table(names: Sequence[str], shapes: Sequence[Ints], result: Ints | None) -> Panel:
@@ -52,13 +55,16 @@ def blow_up(names: Sequence[str], shapes: Sequence[Ints], result: Ints) -> str |
     lead = "Both inputs stretch" if len(shapes) == 2 else "Every input stretches"
     warning = f"{lead}: {listed([f'{n:,}' for n in counts])} values make {prod(result):,}."
     for name, shape, other in zip(names, shapes, reversed(shapes), strict=True):
-        if len(shapes) == 2 and shape == (*other, 1):
+        if len(shapes) == 2 and shape == (*other, 1) and not _ADDS_AXIS.search(name):
             column = f"{shortened(name, 30)}[{':' if len(shape) == 2 else '...'}, 0]"
             warning += f" For one result per row, use {column}."
     return warning
 
 
 def mismatch_advice(names: Sequence[str], shapes: Sequence[Ints]) -> tuple[str, Ints] | None:
-    """The operand with the Nones that would mend a mismatch, and the shape that would give."""
-    mend = mend_broadcast(shapes)
-    return mend and (shortened(names[mend[0]], 30) + mend[1], mend[2])
+    """The operands with the Nones that would mend a mismatch, and the shape that would give."""
+    for mend in mend_broadcast(shapes)[:1]:
+        pairs = zip(names, shapes, strict=True)
+        keyed = [shortened(name, 30) + mend.key for name, shape in pairs if shape == mend.shape]
+        return " and ".join(keyed), mend.result
+    return None

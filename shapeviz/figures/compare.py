@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 from math import prod
+from operator import eq, lt
 
+from ..engine.census import merge_levels
 from ..engine.layout import Layout
-from ..engine.limits import MAX_BOXES, MAX_SPAN
+from ..engine.limits import MAX_SPAN
 from ..engine.relation import TooScatteredError, follow
 from ..engine.selection import Selection, extent, union, whole_box
 from ..engine.shape import Buffer
@@ -29,7 +31,9 @@ from .describe import is_channels_last, memory_order
 from .facts import Facts, badge, layout_facts
 from .gallery import Gallery
 from .tensors import share_ramp
-from .words import listed
+from .words import axes_text, listed
+
+_MOST_BOXES = 48  # Joining more would be slow, and their outlines would say little.
 
 
 def build(layouts: Sequence[Layout], names: Sequence[str]) -> tuple[Scene, Facts]:
@@ -49,6 +53,7 @@ def build(layouts: Sequence[Layout], names: Sequence[str]) -> tuple[Scene, Facts
     facts["sentence"] = _sentence(layouts, names, facts, shared)
 
     gallery = Gallery([*values, *naive.values()], followed=False)
+    gallery.colours.update({value: gallery.colours[values[at]] for at, value in naive.items()})
     panels = []
     for at, (value, name) in enumerate(zip(values, names, strict=True)):
         said = "contiguous" if is_contiguous(value.layout) else "not contiguous"
@@ -138,20 +143,28 @@ def _linked(
     return values, readers, link
 
 
+def _footprint(layout: Layout) -> tuple[int, tuple[tuple[int, int], ...]]:
+    """Layouts for which this is equal touch the same bytes."""
+    levels = [(abs(s), n) for n, s in zip(layout.shape, layout.steps, strict=True) if s]
+    return layout.census().low, tuple(merge_levels(sorted([(1, layout.dtype.itemsize), *levels])))
+
+
 def _shared_cells(layouts: Sequence[Layout]) -> dict[int, Selection]:
     """For each layout, the indices whose bytes another one touches, if they are few boxes."""
+    if len(set(map(_footprint, layouts))) == 1:
+        return {at: Selection([whole_box(layout.shape)]) for at, layout in enumerate(layouts)}
     unit = common_unit(layouts)
     pieces = [addressing(layout, unit, 0) for layout in layouts]
     try:
         filled = [
-            follow(piece, whole_box(layout.shape), MAX_BOXES) if 0 not in piece.counters else []
+            follow(piece, whole_box(layout.shape), _MOST_BOXES) if 0 not in piece.counters else []
             for piece, layout in zip(pieces, layouts, strict=True)
         ]
         shared = {}
         for at, piece in enumerate(pieces):
             others = [cells for other, boxes in enumerate(filled) if other != at for cells in boxes]
             found = (
-                follow(piece, cells, MAX_BOXES, forward=True) for cells in others if filled[at]
+                follow(piece, cells, _MOST_BOXES, forward=True) for cells in others if filled[at]
             )
             shared[at] = union([box for boxes in found for box in boxes])
     except TooScatteredError:
@@ -173,7 +186,6 @@ def _mark(drawn: Panel, shared: Selection | None, value: Value) -> None:
 def _sentence(
     layouts: Sequence[Layout], names: Sequence[str], facts: Facts, shared: dict[int, Selection]
 ) -> str:
-    orders = [memory_order(layout) for layout in layouts]
     if facts["same_addresses"]:
         differ = len({layout.strides for layout in layouts}) > 1 and 0 not in layouts[0].shape
         lead = "Same addresses" + (
@@ -181,7 +193,7 @@ def _sentence(
         )
     elif not facts["same_shape"]:
         lead = f"The shapes differ, {listed([layout.shape for layout in layouts])}"
-    elif any(order != orders[0] for order in orders):
+    elif len({_order_name(layout) for layout in layouts}) > 1:
         told = [
             f"{name} is {_order_name(layout)}" for name, layout in zip(names, layouts, strict=True)
         ]
@@ -190,6 +202,8 @@ def _sentence(
         lead = "Same shape and order, but other " + (
             "offsets" if len({layout.strides for layout in layouts}) == 1 else "strides"
         )
+    if len({layout.dtype for layout in layouts}) > 1:
+        lead += f", in elements of {listed([layout.dtype for layout in layouts])}"
     if facts["shares_memory"] is None:
         return f"{lead}; whether they share any memory is unknown."
     if not facts["shares_memory"]:
@@ -212,6 +226,17 @@ def _sentence(
 
 
 def _order_name(layout: Layout) -> str:
+    moving = [(a, step) for a, step in enumerate(layout.steps) if layout.shape[a] > 1]
+    back, still = ([a for a, step in moving if test(step, 0)] for test in (lt, eq))
+    oddities = [
+        f"{what} along {axes_text(axes, [''] * len(layout.shape))}"
+        for what, axes in (("reversed", back), ("repeated", still))
+        if axes
+    ]
+    return ", ".join([_nesting_name(layout), *oddities])
+
+
+def _nesting_name(layout: Layout) -> str:
     order = memory_order(layout)
     if order == sorted(order):
         return "row-major"

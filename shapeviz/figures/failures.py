@@ -48,7 +48,7 @@ def failure_panels(
     elif (mismatched := details.get("mismatched")) and len(mismatched) == len(names):
         shapes = [x.shape for x in mismatched]
         marks += alignment_table(names, shapes, None)["marks"]
-        if not step.fixes and (advice := mismatch_advice(names, shapes)):
+        if not step.operand_spans and (advice := mismatch_advice(names, shapes)):
             marks.append(text("answer", f"{advice[0]} would line them up, to give {advice[1]}."))
     else:
         marks += text("title", f"raises {step.error}"), text("answer", str(step.refusal))
@@ -71,6 +71,7 @@ def _uneven(gallery: Gallery, run: Run, refusal: Refusal, tried: Value) -> list[
     via = gallery.tensor(viewed, "operand")
     if via is not None and (drawn := gallery.grid(tried, "result", _WIDTH - 30)):
         drawn[0]["steps"] = via, axis
+        gallery.tensors[drawn[0]["tensor"]]["imagined"] = True
         drawn[0]["cell"] = drawn[0]["cell"][0] + 3, 36
         marks += (
             text("title", f"would visit these addresses, stepping along axis {axis}"),

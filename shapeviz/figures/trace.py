@@ -181,11 +181,11 @@ def _step_panels(
         show_operands(step.operands)
         follows = step.suffix and not step.variable and shown and step.operands[0] is shown[-1]
         title = shortened(step.suffix if follows else step.source, 60)
-        title = (
-            f"{shortened(step.variable, 24)} = {title}"
-            if step.variable and not step.in_place
-            else title
-        )
+        targets = [names.variables[x] for x in step.outputs if x in names.variables]
+        if (
+            target := ", ".join(targets[:_MOST_PARTS]) if len(step.outputs) > 1 else step.variable
+        ) and not step.in_place:
+            title = f"{shortened(target, 24)} = {title}"
         if step is failure:
             panels += failure_panels(
                 gallery, run, step, title, tried, list(map(names.code_of, step.operands))
@@ -196,6 +196,7 @@ def _step_panels(
             which = f"part {step.outputs.index(x)} of {len(step.outputs)}, " * (
                 len(step.outputs) > 1
             )
+            which = f"{names.of(x)}: " * (x not in names.variables) + which
             label = names.variables.get(x, title) if len(step.outputs) > 1 else title
             added = show(
                 x, title if x is parts[0] else shortened(label, 60), which + _detail(step, x)

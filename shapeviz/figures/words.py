@@ -70,6 +70,6 @@ def _split_names(text: str, rank: int) -> list[str]:
 
 
 def shortened(code: str, most: int) -> str:
-    """Code on one printable line. The end of a chain is its telling part, so that is kept."""
+    """Code on one printable line. If it is too long, its middle goes."""
     line = "".join(filter(str.isprintable, " ".join(code.split())))
-    return line if len(line) <= most else f"…{line[1 - most :]}"
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"

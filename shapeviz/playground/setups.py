@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
 from ..engine.errors import ShapeError
 from ..engine.layout import Layout
 from ..engine.views import resolve_permutation
@@ -81,20 +83,23 @@ def permuted(setup: Setup, order: Sequence[int], rank: int) -> str:
 
 def equivalent_code(setup: Setup) -> str:
     """A program that makes `x` in the real library, with addresses for values, and runs it."""
-    layout, prefix = setup.layout(), _PREFIXES[setup.system]
+    layout = setup.layout()
+    prefix, own = _PREFIXES[layout.origin.system], layout.dtype in np.sctypeDict
+    host_type = f"{'np' if own else 'ml_dtypes'}.{layout.dtype}"
     cells = layout.buffer.nbytes // layout.dtype.itemsize
     cast = "to" if prefix == "torch" else "astype"
-    x = f"{prefix}.arange({cells}).{cast}({prefix}.{layout.dtype})"
+    own_type = host_type if prefix == "np" else f"{prefix}.{layout.dtype}"
+    x = f"{prefix}.arange({cells}).{cast}({own_type})"
     if is_contiguous(layout) and cells == prod(layout.shape):
         x += f".reshape({layout.shape})"
     elif prefix == "torch":
         x += f".as_strided({layout.shape}, {layout.strides}, {layout.offset})"
     else:
-        memory = f"np.arange({cells}).astype(np.{layout.dtype})[{layout.offset}:]"
+        memory = f"np.arange({cells}).astype({host_type})[{layout.offset}:]"
         x = f"as_strided({memory}, {layout.shape}, {layout.steps})"
         x = f"jnp.array({x})" if prefix == "jnp" else x
     body = f"x = {x}\n{setup.expression.strip()}\n"
-    imports = []
+    imports = ["import ml_dtypes"] * ("ml_dtypes." in body)
     for name in dict.fromkeys(re.findall(r"(?<![\w.])\w+", body)):
         meaning = names.GLOBALS.get(name)
         if isinstance(meaning, names.Module):

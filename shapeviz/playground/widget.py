@@ -16,7 +16,7 @@ from ..figures import show, trace
 from ..render.html import runtime
 from ..render.wire import exact
 from ..results import Trace
-from ..systems import SYSTEMS
+from ..systems import SYSTEMS, resolve_system
 from ..systems.system import is_contiguous
 from .setups import PRESETS, Setup, completions, equivalent_code, permuted
 
@@ -76,6 +76,10 @@ class Playground(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[m
         self.observe(self._answer, Setup._fields)
         self.on_msg(self._receive)
         self._answer()
+
+    @traitlets.validate("system")
+    def _read_system(self, proposal: Any) -> str:
+        return resolve_system(proposal["value"])
 
     def undo(self) -> None:
         """Go back to the last good state, or to the one before it."""

@@ -11,7 +11,7 @@ from ..scene import Grid, IndexGrid, MemoryGrid, Scene, Tensor
 from ..scene.cells import Line, address_in, is_outside, lines, owner_label, owners, sides
 from ..scene.colour import colours, hex_palette
 from ..scene.tint import Tints
-from .drawing import GAP, CellStyle
+from .drawing import GAP, THEME, CellStyle
 
 
 class Face(NamedTuple):
@@ -73,7 +73,7 @@ def _tinted(
     columns = list(np.array(indices, float).T)
     first = Tints(scene["flow"], tensor["node"], columns, len(faces))
     second = Tints(scene["flow"], tensor["node"], columns, len(faces), 1) if node["mixed"] else None
-    codes = [*hex_palette(), GAP]
+    codes = [*hex_palette(), THEME["unknown"], GAP]
     halves = [codes[entry] for entry in second.entries().tolist()] if second else [""] * len(faces)
     found = []
     for face, entry, address, half in zip(

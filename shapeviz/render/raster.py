@@ -116,7 +116,9 @@ def tinted_pixels(
     for choice in range(1 + scene["flow"][node]["mixed"]):
         tints = Tints(scene["flow"], node, columns, prod(shape), choice)
         entries = tints.entries(samples)
-        layers.append(_table(1).take(np.where(entries < 0, _GAP, entries), axis=0))
+        layers.append(
+            _table(1).take(np.choose(-np.minimum(entries, 0), [entries, _GAP, _UNKNOWN]), axis=0)
+        )
     pixels = layers[0] if len(layers) == 1 else layers[0] // 2 + layers[1] // 2
     return pixels.reshape(size[1], size[0], 3)
 

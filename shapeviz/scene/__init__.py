@@ -126,6 +126,7 @@ class Tensor(TypedDict):
     lowest: int
     digits: list[tuple[int, int, int, bool, int, int, int, int]]  # `engine.inverse.Digit`
     ramps: list[Ramp]  # the first is the default
+    imagined: NotRequired[bool]  # it could not be made, so it has no addresses
     node: NotRequired[int]  # its place in the flow
 
 

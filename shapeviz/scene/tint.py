@@ -27,6 +27,7 @@ class Tints:
         self, flow: list[Node], node: int, index: list[Floats], count: int, choice: int = 0
     ) -> None:
         self.hue, self.shade, self.address = np.full((3, count), np.nan)
+        self.computed = np.zeros(count, bool)
         pending = [(node, index, np.arange(count), choice, True)]
         while pending:
             node, index, cells, choice, moved = pending.pop()
@@ -35,7 +36,7 @@ class Tints:
                 continue
             pieces = flow[node]["pieces"]
             if flow[node]["computed"]:
-                moved = False
+                moved, self.computed[cells] = False, True
                 if len(pieces) > 1:
                     pieces, choice = pieces[choice : choice + 1], 0
             for source, piece in pieces:
@@ -48,10 +49,13 @@ class Tints:
                     index, cells = [axis[~hit] for axis in index], cells[~hit]
 
     def entries(self, samples: int = 1) -> NDArray[np.intp]:
-        """Places in the palette, or -1. The cells may be `samples` runs over the same pixels."""
+        """Places in the palette; else -1 for padding, or -2 for what is computed from it first.
+
+        The cells may be `samples` runs over the same pixels.
+        """
         hue, shade = (_denoised(each.reshape(samples, -1)) for each in (self.hue, self.shade))
         entry = np.floor(hue + HALF) * SHADES + np.floor(shade + HALF)
-        return np.asarray(np.fmax(entry, -1), np.intp)
+        return np.asarray(np.fmax(entry, -1 - self.computed[: len(entry)]), np.intp)
 
     def _paint(
         self, paint: Paint, index: list[Floats], cells: NDArray[np.intp], moved: bool

@@ -18,6 +18,8 @@ from .values import Value, ancestry, copy_of, current
 
 _TORCH_KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims"}
 _TORCH_KEYWORDS |= {"split_size_or_sections": "split_size", "tensors": "arrays"}
+_ARRAY_KEYWORDS = "condition", "input", "a", "array", "ary", "m", "A", "other", "exponent", "mat2"
+_IGNORED = "alpha", "non_blocking", "optimize", "precision", "subok"
 _CONVERTERS = "from_numpy", "tensor", "as_tensor"
 
 
@@ -49,10 +51,10 @@ def ready(x: Value) -> Value:
 
 def call(callee: Callee, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
     owner, name, receiver = callee.owner, callee.name, callee.receiver
-    entry = TABLE[owner, name]
+    entry, contracts = TABLE[owner, name], keywords.get("optimize")
     if owner != EINOPS:
         system = SYSTEM_OF[owner]
-        keywords = _renamed(name, system, keywords)
+        arguments, keywords = _positioned(name, arguments, _renamed(name, system, keywords))
         if receiver is None:
             if any(x.system == "cupy" for x in values_in(arguments)) and system == "numpy":
                 system = "cupy"
@@ -68,7 +70,26 @@ def call(callee: Callee, arguments: Sequence[Any], keywords: dict[str, Any]) -> 
         names = list(_signature(entry.run).parameters)[1:]
         known = f"its arguments {', '.join(names)}" if names else "no arguments"
         raise ShapeError(f"shapeviz follows {name} with {known}: {error}.") from None
-    return entry.run(*arguments, **keywords)
+    result = entry.run(*arguments, **keywords)
+    if contracts and isinstance(result, Value) and result.computed and result.system != "jax":
+        note = "An optimized einsum may give other strides; those of a plain one are assumed."
+        result.layout = result.layout.with_origin(result.layout.origin.noting(note, "layout"))
+    return result
+
+
+def _positioned(
+    name: str, arguments: Sequence[Any], keywords: dict[str, Any]
+) -> tuple[list[Any], dict[str, Any]]:
+    """Move arrays that were passed by name to their places, and drop what changes no layout."""
+    keywords = {
+        key: value
+        for key, value in keywords.items()
+        if key not in _IGNORED and not (key == "device" and value in ("cpu", None))
+    }
+    named = [keywords.pop(key) for key in _ARRAY_KEYWORDS if key in keywords]
+    if name == "arange" and "end" in keywords:
+        keywords["stop"] = keywords.pop("end")
+    return [*arguments, *named], keywords
 
 
 @cache
@@ -106,6 +127,12 @@ def settle(result: Any, operands: Sequence[Value]) -> Any:
         return x if unchanged else copy_of(x)
 
     return map_values(settled, result)
+
+
+def used(operands: Sequence[Value], outputs: Sequence[Value], first_number: int) -> list[Value]:
+    """The operands, less any tuple that the step took as numbers and not as an array."""
+    read = {source for x in ancestry(outputs, first_number) for source, _ in x.sources}
+    return [x for at, x in enumerate(operands) if not at or x.spelling is None or x in read]
 
 
 def kind_of(outputs: Sequence[Value], operands: Sequence[Value], first_number: int) -> Kind:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from math import prod
+from typing import NamedTuple
 
 from ..engine.errors import ShapeError
+from ..engine.limits import MAX_RANK
 from ..engine.views import Ints, blocking_axes
 from .operations.stretching import common_shape
 from .refusals import Refusal
@@ -35,25 +38,27 @@ def _lineage(run: Run, value: Value) -> Iterator[Step]:
             value = step.operands[0]
 
 
-def mend_broadcast(shapes: Sequence[Ints]) -> tuple[int, str, Ints] | None:
-    """Which operand to index, with what key of Nones, for the smallest result, and that result."""
+class Mend(NamedTuple):
+    """Index the operands of one shape with a key of Nones, and they broadcast to `result`."""
+
+    shape: Ints
+    key: str
+    result: Ints
+
+
+def mend_broadcast(shapes: Sequence[Ints]) -> list[Mend]:
+    """Each way to make these shapes broadcast, the smallest result first."""
     rank, found = max(map(len, shapes)), []
-    for which, shape in enumerate(shapes):
-        places = [(len(shape), count) for count in range(1, min(rank, 64 - len(shape)) + 1)]
+    for shape in dict.fromkeys(shapes):
+        places = [(len(shape), count) for count in range(1, min(rank, MAX_RANK - len(shape)) + 1)]
         for at, count in places + [(at, 1) for at in range(1, len(shape))]:
-            mended = [
-                *shapes[:which],
-                (*shape[:at], *[1] * count, *shape[at:]),
-                *shapes[which + 1 :],
-            ]
-            try:
-                result = common_shape("numpy", list(map(junction, mended)))
-            except Refusal:
-                continue
-            before = ["..."] if at == len(shape) > 2 else [":"] * at
-            key = f"[{', '.join([*before, *['None'] * count])}]"
-            found.append(((prod(result), len(result), len(shape)), which, key, result))
-    return min(found)[1:] if found else None
+            longer = (*shape[:at], *[1] * count, *shape[at:])
+            mended = [junction(longer if each == shape else each) for each in shapes]
+            with suppress(Refusal):
+                before = ["..."] if at == len(shape) > 2 else [":"] * at
+                key = f"[{', '.join([*before, *['None'] * count])}]"
+                found.append(Mend(shape, key, common_shape("numpy", mended)))
+    return sorted(found, key=lambda mend: (prod(mend.result), len(mend.result), len(mend.shape)))
 
 
 def add_fixes(run: Run, rerun: Callable[[str], Run]) -> None:
@@ -68,12 +73,13 @@ def add_fixes(run: Run, rerun: Callable[[str], Run]) -> None:
             steps = rerun(expression).steps
         except ShapeError:
             continue
-        made = [each for each in steps if start <= each.span[0] < start + len(code)]
-        if made and (shape := made[-1].shape) is not None and made[-1].span[1] == start + len(code):
-            copied = sum(
-                each.bytes_copied or 0 for each in made if each.span[1] > stop - len(step.suffix)
-            )
-            step.fixes.append(Fix(code, expression, copied, keeps_order, shape))
+        made = [s for s in steps if start <= s.span[0] and s.span[1] <= start + len(code)]
+        if not made or made[-1].span[1] != start + len(code) or made[-1].shape is None:
+            continue
+        # Steps that the failing one also began with are not the fix's cost.
+        added = [s for s in made if all(s.source != old.source for old in run.steps)]
+        copied = sum(each.bytes_copied or 0 for each in added)
+        step.fixes.append(Fix(code, expression, copied, keeps_order, made[-1].shape))
 
 
 def _candidates(run: Run, step: Step, refusal: Refusal) -> Iterator[tuple[str, bool]]:
@@ -85,11 +91,20 @@ def _candidates(run: Run, step: Step, refusal: Refusal) -> Iterator[tuple[str, b
             yield receiver + step.suffix.replace("view", "reshape", 1), True
             yield f"{receiver}.contiguous(){step.suffix}", True
         cause = cause_of(run, viewed, refusal.details["target"])
-        if cause and cause.suffix and step.suffix and cause.operands[0].memory is viewed.memory:
+        if cause and cause.suffix and step.suffix and _same_elements(cause.operands[0], viewed):
             yield cause.source.removesuffix(cause.suffix) + step.suffix, False
     shapes = [x.shape for x in refusal.details.get("mismatched", ())]
-    if len(shapes) == len(step.operand_spans) == 2 and (mend := mend_broadcast(shapes)):
-        low, high = (at - step.span[0] for at in step.operand_spans[mend[0]])
+    if len(shapes) != 2 or len(step.operand_spans) != 2:
+        return
+    # The target of a write in place keeps its shape.
+    mends = [m for m in mend_broadcast(shapes) if step.operand_spans[shapes.index(m.shape)]]
+    for mend in mends[:1]:
+        low, high = (at - step.span[0] for at in step.operand_spans[shapes.index(mend.shape)])
         operand = step.source[low:high]
         operand = operand if re.fullmatch(r"[\w.]+", operand) else f"({operand})"
-        yield step.source[:low] + operand + mend[1] + step.source[high:], True
+        yield step.source[:low] + operand + mend.key + step.source[high:], True
+
+
+def _same_elements(a: Value, b: Value) -> bool:
+    """Both have as many elements, over the same bytes."""
+    return a.memory is b.memory and a.count == b.count and a.layout.census() == b.layout.census()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,8 @@ from ..engine.errors import ShapeError
 from ..engine.layout import Layout
 from ..engine.shape import Shape
 from ..systems import SYSTEMS, resolve_system, things
-from .numbers import checked
+from ..systems.promotion import Scalar, category, default_dtype
+from .numbers import checked, typed_number
 from .values import Memory, Value
 
 
@@ -23,7 +25,7 @@ def read_shapes(given: Mapping[str, Any]) -> dict[str, Any]:
     for name, thing in given.items():
         try:
             if _is_plain(thing):
-                found[name] = checked(thing.item() if isinstance(thing, np.integer) else thing)
+                found[name] = _plain(thing)
             else:
                 found[name] = things.shape(thing)
         except ShapeError as error:
@@ -58,6 +60,10 @@ def make_variables(
             not isinstance(thing, np.ndarray) or thing.flags.writeable or own == "torch"
         )
         value.memory.owners.append(value)
+        value.spelling = value.shape if isinstance(thing, tuple) else None
+        if own == "torch" and getattr(thing, "requires_grad", False):
+            value.requires_grad = True
+            value.memory.is_leaf = thing.is_leaf and sys.modules["torch"].is_grad_enabled()
         if shape.dtype == "bool" or "int" in shape.dtype:
             value.entries = partial(_read_entries, thing, layout)
     return variables
@@ -65,10 +71,15 @@ def make_variables(
 
 def in_one_system(given: Mapping[str, Any], system: str | None) -> tuple[list[Value], str]:
     """Things that are all arrays, under `system`'s rules, or else the first one's that has any."""
+    numbers = {name: thing for name, thing in given.items() if type(thing) in get_args(Scalar)}
+    given = {name: () if name in numbers else thing for name, thing in given.items()}
     shapes = {name: things.shape(thing) for name, thing in given.items()}
     chosen = own_system(given, shapes) or "numpy" if system is None else resolve_system(system)
+    for name, number in numbers.items():
+        shapes[name] = Shape((), default_dtype(chosen, category(number)))
     values = list(make_variables(given, shapes, chosen, forced=True).values())
     for value in values:
+        value.literal = numbers.get(value.name)
         value.entries = None  # They refer to the user's arrays.
     return values, chosen
 
@@ -78,7 +89,27 @@ def _is_plain(thing: Any) -> bool:
         return all(map(_is_plain, checked(thing)))
     if isinstance(thing, slice):
         return all(end is None or type(end) is int for end in (thing.start, thing.stop, thing.step))
-    return thing is None or thing is ... or isinstance(thing, int | float | complex | np.integer)
+    if isinstance(thing, tuple):  # A key or a list of axes, if it cannot be a shape.
+        is_shape = all(isinstance(n, int | np.integer) and n >= 0 for n in checked(thing))
+        return not is_shape and all(map(_is_plain, thing))
+    if isinstance(thing, np.generic):
+        return isinstance(thing, np.integer | np.floating)
+    return (
+        thing is None
+        or thing is ...
+        or isinstance(thing, int | float | complex)
+        or _is_dtype(thing)
+    )
+
+
+def _is_dtype(thing: Any) -> bool:
+    return isinstance(thing, type) or type(thing).__name__.lower().endswith("dtype")
+
+
+def _plain(thing: Any) -> Any:
+    if isinstance(thing, np.generic):
+        return typed_number(thing.item(), things.read_dtype(thing.dtype))
+    return things.read_dtype(thing) if _is_dtype(thing) else checked(thing)
 
 
 def _has_system(thing: Any, shape: Any) -> bool:

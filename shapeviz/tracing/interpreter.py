@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+from ..engine.dtypes import DType
 from ..engine.errors import ShapeError, brief, whole_number
 from ..engine.limits import MAX_NESTING
 from ..systems import SYSTEMS
 from . import calls, names
 from .names import Callee, Module
-from .numbers import OPERATORS, calculate, checked
+from .numbers import FUNCTIONS, OPERATORS, calculate, checked, evaluate, typed_number
 from .operations import elementwise, indexing, products, queries, slicing
 from .operations.conversions import in_system
 from .operations.reductions import Extremes
-from .operations.table import ARRAY_TYPES, TABLE, array_of
+from .operations.table import ARRAY_TYPES, TABLE, array_of, spelled
 from .parsing import Program
 from .refusals import Refusal
 from .steps import Step
@@ -89,10 +91,14 @@ class Interpreter:
         elif isinstance(target, ast.Tuple | ast.List):
             if isinstance(result, Value):
                 result = self._step(target, [result], slicing.unbind)
+            stars = [at for at, each in enumerate(target.elts) if isinstance(each, ast.Starred)]
+            if stars and _is_sequence(result) and len(result) >= len(target.elts) - 1:
+                at, stop = stars[0], stars[0] + len(result) - len(target.elts) + 1
+                result = [*result[:at], list(result[at:stop]), *result[stop:]]
             if not isinstance(result, tuple | list) or len(result) != len(target.elts):
                 raise ShapeError(f"The right side is not {len(target.elts)} things to unpack.")
             for element, part in zip(target.elts, result, strict=True):
-                self._assign(element, part)
+                self._assign(element.value if isinstance(element, ast.Starred) else element, part)
         else:
             raise ShapeError(
                 "Only names can be assigned to. To change elements, use += and the like."
@@ -159,7 +165,7 @@ class Interpreter:
         for element in elements:
             if not isinstance(element, ast.Starred):
                 found.append(self._evaluate(element))
-            elif isinstance(parts := self._evaluate(element.value), tuple | list):
+            elif isinstance(parts := spelled(self._evaluate(element.value)), tuple | list):
                 found += parts
             else:
                 raise ShapeError(f"A * unpacks a tuple or list, not {brief(parts)}.")
@@ -191,22 +197,35 @@ class Interpreter:
             return names.member(left, name)
         if isinstance(left, Extremes) and name in left._fields:
             return left[left._fields.index(name)]
+        if isinstance(left, DType) and name == "itemsize":
+            return left.itemsize
         if not isinstance(left, Value):
-            advice = " A shape is passed as a tuple." if isinstance(left, list) else ""
+            advice = " Its shape is a tuple of lengths." if isinstance(left, tuple | list) else ""
             raise ShapeError(f"Only arrays have operations, and this is {brief(left)}.{advice}")
         callee = Callee(ARRAY_TYPES[left.system], name, left)
         if entry := TABLE.get((callee.owner, name)):
             return self._call(node, callee, [], {}) if entry.attribute else callee
         if not names.is_method(name):
-            raise names.unknown("operation", name, names.methods_of(left.system), ".")
+            raise names.unknown_method(name)
         return self._step(node, [left], lambda x: _missing(x, name))
 
     def _call(
         self, node: ast.expr, callee: Any, arguments: list[Any], keywords: dict[str, Any]
     ) -> Any:
+        if getattr(callee, "name", "") in ("Size", "tuple", "list"):
+            arguments = list(map(spelled, arguments))
+        plain = not keywords and not any(calls.values_in(arguments))
+        if isinstance(callee, DType) and plain and callee.startswith(("int", "uint", "float")):
+            return evaluate(partial(typed_number, dtype=callee), arguments)
+        if callee is int or callee is float:
+            callee = Callee("builtins", callee.__name__)
         if not isinstance(callee, Callee):
             raise ShapeError(f"{brief(callee)} cannot be called.")
-        if callee.owner == "builtins":
+        entry = callee.owner, callee.name
+        numbers = plain and (callee.name != "sqrt" or not any(map(_is_sequence, arguments)))
+        if numbers and entry in FUNCTIONS:
+            return evaluate(FUNCTIONS[entry], arguments)
+        if entry not in TABLE:
             return self._builtin(node, callee.name, arguments)
         given = [callee.receiver, *arguments] if callee.receiver else arguments
 
@@ -218,14 +237,14 @@ class Interpreter:
 
     def _builtin(self, node: ast.expr, name: str, arguments: list[Any]) -> Any:
         match name, arguments:
-            case "len", [tuple() | list() as sequence]:
-                return len(sequence)
+            case "len", [tuple() | list() as arrays]:
+                return len(arrays)
             case "len", [Value() as x] if x.rank:
                 return self._step(node, [x], lambda x: queries.shape(x, 0))
             case "abs", [Value() as x]:
                 rule = elementwise.RULES["abs"]
                 return self._step(node, [x], lambda x: elementwise.apply(rule, x.system, x))
-        raise ShapeError(f"{name} takes one array here.")
+        raise ShapeError(f"{name} is not followed with these arguments.")
 
     def _subscript(self, node: ast.expr, left: Any, key: Any) -> Any:
         if isinstance(left, Value):
@@ -268,6 +287,10 @@ class Interpreter:
         step.suffix = self._suffix(node, things)
         if isinstance(node, ast.BinOp):
             step.operand_spans = self.program.span(node.left), self.program.span(node.right)
+        elif isinstance(node, ast.AugAssign):
+            step.operand_spans = (), self.program.span(node.value)
+        elif isinstance(node, ast.Call) and not step.suffix and len(node.args) == len(operands):
+            step.operand_spans = tuple(map(self.program.span, node.args))
         try:
             result = calls.settle(run(*things), operands)
         except Refusal as refusal:
@@ -276,6 +299,7 @@ class Interpreter:
             raise
         step.outputs = list(calls.values_in(result))
         if step.outputs:
+            step.operands = calls.used(operands, step.outputs, first_number)
             step.kind = calls.kind_of(step.outputs, operands, first_number)
             step.in_place = step.outputs[0] in step.outputs[0].memory.writes[-1:]
             self.steps.append(step)
@@ -292,6 +316,10 @@ class Interpreter:
             return ""
         after = self.program.text[self.program.span(inner.value)[1] : self.program.span(node)[1]]
         return after.lstrip(") \n")
+
+
+def _is_sequence(thing: Any) -> bool:
+    return isinstance(thing, tuple | list)
 
 
 def _leftmost(node: ast.expr) -> ast.expr | None:

@@ -11,6 +11,7 @@ from typing import Any
 from ..engine.errors import ShapeError
 from ..systems.things import read_dtype
 from . import operations  # noqa: F401  It fills the table.
+from .numbers import CONSTANTS, FUNCTIONS
 from .operations.conversions import MEMORY_FORMATS
 from .operations.table import (
     ARRAY_TYPES,
@@ -42,7 +43,18 @@ class Callee:
     receiver: Value | None = None
 
 
-_MODULES = {NP, JNP, TORCH, FUNCTIONAL, STRIDE_TRICKS, EINOPS, "jax", "torch.nn", "numpy.lib"}
+_MODULES = {
+    NP,
+    JNP,
+    TORCH,
+    FUNCTIONAL,
+    STRIDE_TRICKS,
+    EINOPS,
+    "math",
+    "jax",
+    "torch.nn",
+    "numpy.lib",
+}
 _DTYPES = {f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
 _DTYPES |= {"bool", "float16", "float32", "float64", "bfloat16", "complex64", "complex128"}
 _ALIASES = {
@@ -58,7 +70,9 @@ GLOBALS: dict[str, Any] = {path: Module(path) for path in _MODULES if "." not in
 GLOBALS |= {"np": Module(NP), "jnp": Module(JNP), "F": Module(FUNCTIONAL)}
 GLOBALS |= {name: Callee(owner, name) for owner, name in TABLE if owner in (EINOPS, STRIDE_TRICKS)}
 GLOBALS |= {"bool": bool, "int": int, "float": float, "complex": complex, "Ellipsis": ...}
-GLOBALS |= {"len": Callee("builtins", "len"), "abs": Callee("builtins", "abs")}
+GLOBALS |= {
+    n: Callee(owner, n) for owner, n in FUNCTIONS if owner == "builtins" and n not in GLOBALS
+}
 
 _METHODS = {name for owner, name in TABLE if owner in ARRAY_TYPES.values()}
 _TORCH_ONLY = {name for owner, name in TABLE if owner == TENSOR and (NDARRAY, name) not in TABLE}
@@ -72,7 +86,9 @@ def module_named(path: str) -> Module:
 
 def member(module: Module, name: str) -> Any:
     path = module.path
-    if (path, name) in TABLE:
+    if name in CONSTANTS and path in (NP, JNP, TORCH, "math"):
+        return CONSTANTS[name]
+    if (path, name) in TABLE or (path, name) in FUNCTIONS:
         return Callee(path, name)
     if f"{path}.{name}" in _MODULES:
         return Module(f"{path}.{name}")
@@ -84,13 +100,18 @@ def member(module: Module, name: str) -> Any:
             return None
         if path == TORCH and name in MEMORY_FORMATS:
             return name
-    known = [entry for owner, entry in TABLE if owner == path]
-    raise unknown("operation", name, [*known, *_DTYPES], f"{path}.")
+    known = [entry for owner, entry in [*TABLE, *FUNCTIONS] if owner == path]
+    known += _DTYPES if path in (NP, JNP, TORCH) else ()
+    raise unknown("operation", name, known, f"{path}.")
 
 
 def is_method(name: str) -> bool:
     """Some library's arrays have it."""
     return name in _METHODS
+
+
+def unknown_method(name: str) -> ShapeError:
+    return unknown("operation", name, _METHODS, ".")
 
 
 def methods_of(system: str) -> list[str]:
@@ -99,7 +120,7 @@ def methods_of(system: str) -> list[str]:
 
 def unknown(kind: str, name: str, known: Iterable[str], prefix: str = "") -> ShapeError:
     nearest = next(iter(get_close_matches(name, sorted(known), 1, 0.3)), None)
-    advice = f" The nearest is {prefix}{nearest}." if nearest else ""
+    advice = f" The nearest that it knows is {prefix}{nearest}." if nearest else ""
     message = f"shapeviz knows no {kind} {prefix}{name[:60]}.{advice}"
     return ShapeError(message, name=name, nearest=nearest)
 

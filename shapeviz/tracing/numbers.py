@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..engine.dtypes import DType
 from ..engine.errors import ShapeError, brief
 from ..engine.limits import MAX_ENTRIES, MAX_NESTING
 
@@ -34,6 +36,56 @@ OPERATORS: dict[type, tuple[Callable[..., Any], str]] = {
     ast.USub: (operator.neg, "negative"),
     ast.Invert: (operator.invert, "invert"),
 }
+
+
+class NumPyInt(int):
+    """A NumPy scalar. It serves as a number, yet has a type of its own in arithmetic."""
+
+    dtype: DType
+
+
+class NumPyFloat(float):
+    dtype: DType
+
+
+def typed_number(value: Any, dtype: DType) -> NumPyInt | NumPyFloat:
+    number = NumPyInt(value) if "int" in dtype else NumPyFloat(value)
+    number.dtype = dtype
+    return number
+
+
+def _span(*ends: int) -> list[int]:
+    return list(range(*ends)[: MAX_ENTRIES + 1])
+
+
+# The functions of plain numbers and tuples, by owner and name.
+FUNCTIONS: dict[tuple[str, str], Callable[..., Any]] = {
+    **{("math", f.__name__): f for f in (math.sqrt, math.log, math.ceil, math.floor, math.prod)},
+    **{("builtins", f.__name__): f for f in (len, abs, min, max, sum, int, float, tuple, list)},
+    ("builtins", "range"): _span,
+    ("torch", "Size"): tuple,
+    ("numpy", "prod"): math.prod,
+    ("numpy", "sqrt"): lambda number: typed_number(math.sqrt(number), DType("float64", 8)),
+}
+CONSTANTS = {"inf": math.inf, "nan": math.nan, "pi": math.pi, "e": math.e}
+
+
+def evaluate(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    """Call one of `FUNCTIONS`, or an element type, on plain arguments."""
+    if function in (math.prod, sum) and not all(
+        isinstance(each, int | float) for argument in arguments for each in _as_tuple(argument)
+    ):
+        raise ShapeError("Only numbers are summed or multiplied out.")
+    try:
+        return checked(function(*arguments))
+    except ShapeError:
+        raise
+    except (TypeError, ValueError, ArithmeticError) as error:
+        raise ShapeError(f"This call fails: {error}.") from None
+
+
+def _as_tuple(thing: Any) -> Sequence[Any]:
+    return thing if isinstance(thing, tuple | list) else (thing,)
 
 
 def calculate(function: Callable[..., Any], *operands: Any) -> Any:

@@ -33,7 +33,9 @@ class Step:
     operands: list[Value]
     outputs: list[Value]
     suffix: str = ""  # such as ".T", where the step is written after its first operand
-    operand_spans: tuple[tuple[int, int], ...] = ()  # of the two sides of an operator
+    operand_spans: tuple[
+        tuple[int, ...], ...
+    ] = ()  # of two operands; empty for one that is written
     variable: str = ""  # the name that its result was given
     in_place: bool = False
     refusal: Refusal | None = None

@@ -20,7 +20,7 @@ from ..engine.shape import Buffer, Origin
 from ..engine.stages import dense_strides
 from ..engine.views import Ints
 from ..systems import SYSTEMS
-from ..systems.promotion import Typed
+from ..systems.promotion import Scalar, Typed
 
 Entries = Callable[[], NDArray[Any] | None]
 Source = tuple["Value", Piece]
@@ -34,6 +34,7 @@ class Memory:
     def __init__(self) -> None:
         self.owners: list[Value] = []
         self.writes: list[Value] = []
+        self.is_leaf = False  # of PyTorch's autograd, which forbids writes to it
 
 
 class Value:
@@ -45,6 +46,9 @@ class Value:
     unknown_axis: int | None = None  # data decides this axis's length; the shape gives its bound
     blocking_axes: list[tuple[int, int]] | None = None  # set by a reshape
     entries: Entries | None = None  # how to get its values, if it is used as an index
+    spelling: Ints | None = None  # the tuple that an input was given as
+    literal: Scalar | None = None  # the Python number that an operand was given as
+    requires_grad = False
     broadcast_from: Sequence[Value] = ()  # the operands of an elementwise result
 
     def __init__(self, layout: Layout, memory: Memory, sources: Iterable[Source] = ()) -> None:
@@ -54,6 +58,8 @@ class Value:
         self.sources = [source for source in sources if 0 not in source[1].counters]
         self.number = next(_numbers)  # sources come before what they make
         self.writes_seen = len(memory.writes)
+        if any(x.requires_grad for x, _ in self.sources):
+            self.requires_grad = not self.dtype.startswith(("int", "uint", "bool"))
 
     @property
     def count(self) -> int:

@@ -32,7 +32,7 @@ def test_typing_completion_and_errors(notebook, output):
     box.press("End")
     box.press_sequentially(".swa")
     expect(output.get_by_role("listbox")).to_have_text("swapaxes(")
-    expect(output.get_by_role("alert")).to_contain_text("The nearest is .swapaxes")
+    expect(output.get_by_role("alert")).to_contain_text("knows is .swapaxes")
     expect(output.locator("mark")).to_have_text("x.swa")
     expect(figure).to_contain_text("strides (12, 4, 1)")
     box.press("Tab")

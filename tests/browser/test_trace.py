@@ -59,6 +59,8 @@ def test_compare_links_by_address_or_by_index(export):
 def test_a_failed_view_shows_its_steps(export):
     shown = export(sv.trace("x.t().view(-1)", x=(2, 3)))
     assert shown.grid(2).texts() == [*"031425", "", "+3", "-2", "+3", "-2", "+3"]
+    shown.grid(2).hover(3)
+    assert shown.readout.inner_text() == "result[1]\nfrom x[1, 0]"
 
 
 def test_a_drag_dims_all_that_it_does_not_reach(export):
@@ -96,6 +98,12 @@ def test_play_pause_and_step(export):
     expect(scrubber).to_have_value("200")
     shown.root.get_by_label("Step back").click()
     expect(scrubber).to_have_value("100")
+
+
+def test_quick_steps_add_up(export):
+    shown = export(COPYING)
+    shown.root.get_by_label("Step forward").click(click_count=3)
+    expect(shown.root.get_by_label("Scrub")).to_have_value("300")
 
 
 def test_reduced_motion_jumps(export):

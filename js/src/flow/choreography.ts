@@ -1,6 +1,6 @@
 /** Where each cell is before and after one step, in index space and in memory. */
 
-import { type Box, boxBetween, type Index } from "../boxes";
+import { type Box, boxBetween, corner, type Index } from "../boxes";
 import { toHex } from "../colour";
 import { Side, wholeScale } from "../geometry";
 import { floorDiv, max, min } from "../integers";
@@ -10,10 +10,11 @@ import type { Tensor } from "../tensor";
 import type { Flow } from "./flow";
 import type { Tinter } from "./tint";
 
-export const INDEX_HEIGHT = 190;
+const INDEX_HEIGHT = 190;
 export const STRIP = 26;
 export const STRIP_TOPS = [INDEX_HEIGHT + 30, INDEX_HEIGHT + STRIP + 60];
 const MOST_CELLS = 640;
+const SLICES = 200;
 const MOST_SOURCES = 6;
 
 /** A cell that goes from one place to another while its opacity changes. */
@@ -21,6 +22,8 @@ export interface Sprite {
   from: Rect;
   to: Rect;
   opacity: [number, number];
+  /** When it sets off, from 0 for the first to 1 for the last. */
+  delay: number;
   fill?: string;
   label: string;
 }
@@ -93,6 +96,19 @@ class Placement {
     return [this.left + x, y, this.sizes[0], this.sizes[1]];
   }
 
+  /** The memory strip as cells. Where they are many, each slice shows the first element in it. */
+  memory(): [Index, Rect][] {
+    const { tensor, strip, low, cell } = this;
+    if (!this.sampled) return this.indices.map((index) => [index, this.inMemory(tensor, index)]);
+    const slices = Math.min(SLICES, Math.round(strip[2] / cell));
+    const address = (slice: number) => low + BigInt(Math.round((strip[2] * slice) / slices / cell));
+    return Array.from({ length: slices }, (_, slice): [Index, Rect][] => {
+      const [box] = tensor.touching(address(slice), address(slice + 1) - 1n, 1).boxes;
+      const [left, right] = [slice, slice + 1].map((at) => Math.round((strip[2] * at) / slices));
+      return box ? [[corner(box), [strip[0] + left, strip[1], right - left, STRIP]]] : [];
+    }).flat();
+  }
+
   /** Where the element of another view of this buffer lies. */
   inMemory(view: Tensor, index: Index): Rect {
     const size = BigInt(this.tensor.data.cellBytes);
@@ -128,17 +144,21 @@ export function choreograph(
   };
 
   const sprites: Sprite[] = [];
+  let delay = 0;
   const add = (from: Rect, to: Rect, start: number, end: number, shown: ReturnType<typeof look>) =>
-    sprites.push({ from, to, opacity: [start, end], ...shown });
+    sprites.push({ from, to, opacity: [start, end], delay, ...shown });
   for (const [at, operand] of operands.entries()) {
     for (const index of operand.indices) {
-      const [cell, home] = [operand.inIndex(index), operand.inMemory(operand.tensor, index)];
+      const cell = operand.inIndex(index);
       add(cell, cell, 1, -1, look(operand, index));
+    }
+    for (const [index, home] of operand.memory()) {
       add(home, home, 1, move.still && !at && !operand.sampled ? 0.25 : 1, look(operand, index));
     }
   }
   const earliest = Math.min(...operands.map(nodeOf));
-  for (const index of result.indices) {
+  for (const [order, index] of result.indices.entries()) {
+    delay = order / result.indices.length;
     const own = look(result, index);
     const cell = result.inIndex(index);
     const home = (move.still ? (operands[0] ?? result) : result).inMemory(result.tensor, index);
@@ -155,7 +175,10 @@ export function choreograph(
     }
     // The result's own cells appear at the end, over whatever has flown to their places.
     add(cell, cell, -9, 1, own);
-    add(home, home, move.still ? 0 : -9, 1, own);
+    if (move.still && !operands[0]?.sampled) add(home, home, 1, 1, own);
+  }
+  for (const [index, home] of move.still ? [] : result.memory()) {
+    add(home, home, -9, 1, look(result, index));
   }
 
   const strips = operands.map(({ strip, tensor }) => ({

@@ -7,9 +7,9 @@ import { MONO } from "../paint";
 import type { Move } from "../scene";
 import { type Cast, type Choreography, choreograph, STRIP, STRIP_TOPS } from "./choreography";
 
-const STEP_TIME = 1400; // ms
+const STEP_TIME = 1800; // ms
 const STOPS = 100; // of the scrubber, for each step
-const HEIGHT = STRIP_TOPS[1] + STRIP + 4;
+const HEIGHT = STRIP_TOPS[1] + STRIP + 18;
 
 export class Player {
   readonly bar: HTMLElement;
@@ -22,6 +22,7 @@ export class Player {
   private time = 0;
   private goal = 0;
   private frame = 0;
+  private playing = false;
   private plans: Choreography[] = [];
   private theme = themes.light;
 
@@ -53,9 +54,9 @@ export class Player {
     this.draw();
   }
 
-  /** What a step counts from: the end of the step that is under way, if a button began it. */
+  /** What a step counts from: where the steps already asked for will end. */
   private get aim(): number {
-    return Math.abs(this.goal - this.time) <= 1 ? this.goal : this.time;
+    return this.playing ? this.time : this.goal;
   }
 
   private playOrPause(): void {
@@ -66,7 +67,7 @@ export class Player {
 
   private runTo(goal: number, playing = false): void {
     cancelAnimationFrame(this.frame);
-    this.goal = Math.max(0, Math.min(this.moves.length, goal));
+    [this.goal, this.playing] = [Math.max(0, Math.min(this.moves.length, goal)), playing];
     if (this.stage.hidden) {
       this.stage.hidden = false;
       this.layOut();
@@ -75,8 +76,9 @@ export class Player {
     let before = performance.now();
     const advance = () => {
       const now = performance.now();
-      const most = Math.min(now - before, 100) / STEP_TIME;
       const left = this.goal - this.time;
+      const most =
+        (Math.min(now - before, 100) / STEP_TIME) * (playing ? 1 : Math.max(1, Math.abs(left)));
       [this.time, before] = [
         Math.abs(left) <= most ? this.goal : this.time + Math.sign(left) * most,
         now,
@@ -97,7 +99,7 @@ export class Player {
     const { moves, time, theme } = this;
     const step = Math.max(0, Math.ceil(time) - 1);
     const linear = Math.max(0, Math.min(1, (time - step - 0.1) / 0.8));
-    const done = this.isCalm ? Math.round(linear) : linear * linear * (3 - 2 * linear);
+    const done = this.isCalm ? Math.round(linear) : linear;
     this.plans[step] ??= choreograph(moves[step], this.cast, this.canvas.width / devicePixelRatio);
     const { sprites, strips, sampled } = this.plans[step];
 
@@ -120,14 +122,17 @@ export class Player {
       context.fillStyle = theme.gap;
       context.fillRect(...rect);
       context.fillStyle = theme.muted;
-      context.fillText(title, rect[0], rect[1] - 6);
+      // Cells fly between the two rows, so the lower one has its title beneath it.
+      context.fillText(title, rect[0], rect[1] + (rect[1] > STRIP_TOPS[0] ? STRIP + 13 : -6));
     }
     context.textAlign = "center";
-    const mix = (a: number, b: number) => a + (b - a) * done;
-    for (const { from, to, opacity, fill, label } of sprites) {
-      const alpha = mix(...opacity);
+    for (const { from, to, opacity, delay, fill, label } of sprites) {
+      const alpha = opacity[0] + (opacity[1] - opacity[0]) * done;
       if (alpha <= 0) continue;
-      const [x, y, width, height] = from.map((value, at) => mix(value, to[at]));
+      // Cells set off one after another, so those that swap places do not meet halfway.
+      const own = Math.max(0, Math.min(1, (done - 0.6 * delay) / 0.4));
+      const eased = own * own * (3 - 2 * own);
+      const [x, y, width, height] = from.map((value, at) => value + (to[at] - value) * eased);
       const inset = width > 6 && height > 6 ? 1 : 0;
       context.globalAlpha = alpha;
       context.fillStyle = fill ?? theme.gap;

@@ -59,6 +59,7 @@ export class Tinter {
   shade = 0;
   address = 0;
   cellBytes = 1;
+  computed = false;
   private readonly nodes;
 
   constructor(flow: NodeData[]) {
@@ -82,13 +83,14 @@ export class Tinter {
   /** `choice` picks the operand where two were combined. */
   follow(start: number, choice = 0): void {
     let node = this.nodes[start];
-    let [operand, moved] = [choice, true];
+    let operand = choice;
+    this.computed = false;
     this.hue = this.shade = this.address = Number.NaN;
     while (!node.paint) {
       const { pieces, index } = node;
       let [at, stop] = [0, pieces.length];
       if (node.computed) {
-        moved = false;
+        this.computed = true;
         if (stop > 1) [at, stop, operand] = [operand, operand + 1, 0];
       }
       while (at < stop && !pieces[at].back(index, this.nodes[pieces[at].source].index)) at++;
@@ -105,7 +107,7 @@ export class Tinter {
     this.hue = hues[0] + clamp((runs * paint.perRun) / (HUES - 1), 1) * (hues[1] - hues[0]);
     this.shade = clamp(place * paint.perPlace + paint.firstShade, SHADES - 1);
     this.cellBytes = paint.cellBytes;
-    if (moved) this.address = address;
+    if (!this.computed) this.address = address;
   }
 
   /** The colour of one cell as a pixel; undefined if it comes from no input. */

@@ -40,7 +40,8 @@ export class TintedSpace extends IndexSpace {
     if (!face || !index) return;
     const second = this.flow[node].mixed ? tinter.pixel(node, index, 1) : undefined;
     const first = tinter.pixel(node, index);
-    if (first === undefined) return { style: "gap", fill: "", label: "" };
+    if (first === undefined)
+      return { style: tinter.computed ? "unknown" : "gap", fill: "", label: "" };
     face.fill = toHex(first);
     if (second !== undefined && second !== first) face.half = toHex(second);
     if (!this.flow[node].paint) {

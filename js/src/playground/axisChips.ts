@@ -8,22 +8,24 @@ export class AxisChips {
   readonly root = element("div", "sv-row", {}, element("span", "", {}, "drag axes"), this.holder);
   /** The chip to focus once the answer has come. */
   private wanted?: number;
+  private unanswered = 0;
 
   constructor(private readonly permute: (order: number[]) => void) {}
 
   show(lengths: Big[]): void {
     const chips = lengths.map((length, axis) => this.build(axis, length, lengths.length));
     this.holder.replaceChildren(...chips);
-    if (lengths.length < 2)
-      this.holder.replaceChildren("a result with two axes or more can be permuted");
+    if (lengths.length < 2) this.holder.replaceChildren("there is no result with two axes or more");
     if (this.wanted !== undefined) chips[this.wanted]?.focus();
-    this.wanted = undefined;
+    this.unanswered = Math.max(0, this.unanswered - 1);
+    if (!this.unanswered) this.wanted = undefined;
   }
 
   private move(from: number, to: number, rank: number): void {
     if (to === from || to < 0 || to >= rank) return;
     const others = Array.from({ length: rank }, (_, axis) => axis).toSpliced(from, 1);
     this.wanted = to;
+    this.unanswered++;
     this.permute(others.toSpliced(to, 0, from));
   }
 
@@ -53,7 +55,8 @@ export class AxisChips {
       if (!step) return;
       event.preventDefault();
       event.stopPropagation();
-      this.move(axis, axis + step, rank);
+      const from = this.wanted ?? axis; // It may already be on its way elsewhere.
+      this.move(from, from + step, rank);
     };
     return chip;
   }

@@ -83,7 +83,10 @@ def swap(x: Value, axis1: Any, axis2: Any) -> Value:
 
 
 @operation("transpose swapdims", *TORCH_BOTH)
-def swap_dims(x: Value, dim0: Any, dim1: Any) -> Value:
+def swap_dims(x: Value, dim0: Any = None, dim1: Any = None, *more: Any) -> Value:
+    if more or dim0 is None or dim1 is None:
+        message = "In PyTorch, transpose swaps exactly two axes. To reorder all, use permute."
+        raise Refusal(x.system, "TypeError", message)
     return swap(x, dim0, dim1)
 
 

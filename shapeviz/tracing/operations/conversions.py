@@ -70,6 +70,8 @@ def to_numpy(x: Value) -> Value:
     if x.system == "torch" and (x.layout.origin.device or x.dtype == "bfloat16"):
         fault = f"is on {x.layout.origin.device}" if x.layout.origin.device else "is bfloat16"
         raise Refusal(x.system, "TypeError", f"NumPy cannot view a tensor that {fault}.")
+    if x.requires_grad:
+        raise Refusal(x.system, SHAPE, "This tensor requires grad. Use .detach().numpy().")
     result = _rebadged(x, "numpy")
     result.writeable, result.weak = x.system != "jax", False
     return result
@@ -77,7 +79,18 @@ def to_numpy(x: Value) -> Value:
 
 @operation("detach", *TORCH_BOTH)
 def detach(x: Value) -> Value:
-    return same(x)
+    result = same(x)
+    result.requires_grad = False
+    return result
+
+
+@operation("cpu", TENSOR)
+def cpu(x: Value) -> Value:
+    if x.layout.origin.device is None:
+        return same(x)
+    result = clone(x)
+    result.layout = result.layout.with_origin(result.layout.origin._replace(device=None))
+    return result
 
 
 # NumPy and JAX
@@ -121,7 +134,7 @@ def copy(x: Value, order: Any = "K") -> Value:
 @operation("astype", *NUMPY_METHODS, *NUMPY_STYLE)
 def astype(x: Value, dtype: Any, order: Any = "K", *, copy: Any = None) -> Value:
     always = x.system != "jax" if copy is None else bool(copy)
-    return _converted(x, dtype, order, always or None)
+    return _converted(x, dtype_of(x.system, dtype), order, always or None)
 
 
 @operation("array", *NUMPY_STYLE)
@@ -183,6 +196,8 @@ def _cloned(x: Value, memory_format: Any, dtype: DType) -> Value:
 
 @operation("to type", TENSOR)
 def to(x: Value, dtype: Any = None, *, copy: Any = False, memory_format: Any = None) -> Value:
+    if dtype == "cpu":
+        x, dtype = cpu(x), None
     if isinstance(dtype, str) and not isinstance(dtype, DType):
         raise ShapeError(f"A move to the device {dtype!r} is not something that shapeviz follows.")
     dtype = dtype.dtype if isinstance(dtype, Value) else dtype

@@ -51,7 +51,9 @@ def zeros_like(x: Value, dtype: Any = None) -> Value:
 
 
 @operation("arange", *NUMPY_STYLE, TORCH, takes_system=True)
-def arange(system: str, start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Value:
+def arange(
+    system: str, start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None
+) -> Value:
     start, stop = (0, start) if stop is None else (start, stop)
     for number in (start, stop, step):
         if not isinstance(number, int | float) or not (abs(number) < 2**64 and isfinite(number)):

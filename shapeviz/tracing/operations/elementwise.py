@@ -87,6 +87,7 @@ RULES = {
 }
 _ACTIVATIONS = [
     Rule("", "sigmoid", "float", arity=1),
+    Rule("", "rsqrt", "float", arity=1),
     Rule("", "relu", refused=(BOOL, COMPLEX), arity=1),
 ]
 
@@ -135,6 +136,9 @@ def apply_in_place(rule: Rule, system: str, x: Value, *others: Any) -> Value:
 
 
 def _check_torch_writes(x: Value, others: Sequence[Any]) -> None:
+    if x.requires_grad and x.memory.is_leaf:
+        message = "It requires grad, and is a leaf or a view of one. Detach or clone it first."
+        raise Refusal("torch", VALUE, message)
     if x.count and any(n > 1 and not step for n, step in zip(x.shape, x.layout.steps, strict=True)):
         message = "Several indices share one address, so a write is ambiguous. Clone it first."
         raise Refusal("torch", VALUE, message)
@@ -166,7 +170,25 @@ def where(system: str, condition: Any, x: Any, y: Any) -> Value:
 
 def combine_all(system: str, arrays: Sequence[Value]) -> Value:
     """The result of any elementwise operation on these that keeps their common type."""
-    return _combine(arrays, common_shape(system, arrays), _promoted(system, arrays), arrays, False)
+    typed = [x if x.literal is None else x.literal for x in arrays]
+    return _combine(arrays, common_shape(system, arrays), _promoted(system, typed), arrays, False)
+
+
+@operation("masked_fill", *TORCH_BOTH)
+def masked_fill(x: Value, mask: Any, value: Any) -> Value:
+    chosen = array_of(x.system, mask)
+    lengths = common_shape(x.system, [x, chosen])
+    if chosen.dtype != "bool":
+        raise Refusal(x.system, DTYPE, f"The mask must be bool, not {chosen.dtype}.")
+    sources = [(each, stretching(lengths, each.shape)) for each in (x, chosen)]
+    return allocate(x.layout.origin, lengths, x.dtype, sources, computed=True)
+
+
+@operation("gelu silu", FUNCTIONAL)
+def activation(x: Value) -> Value:
+    if category(x.dtype) < FLOAT:
+        raise Refusal(x.system, DTYPE, f"PyTorch does not do this for {x.dtype}.")
+    return apply(RULES["tanh"], x.system, x)
 
 
 @operation("where", TENSOR)
@@ -198,10 +220,15 @@ def _operands(system: str, things: Sequence[Any], need_array: bool = True) -> li
             raise Refusal(system, "TypeError", "PyTorch takes tensors and numbers here, not lists.")
         if isinstance(thing, int) and abs(thing) >= 2**63:
             raise ShapeError(f"{brief(thing)} is too large to be an element.")
-        operands.append(thing if isinstance(thing, Scalar) else array_of(system, thing))
+        weak = isinstance(thing, Scalar) and (system == "torch" or not hasattr(thing, "dtype"))
+        operands.append(_python_number(thing) if weak else array_of(system, thing))
     if need_array and not any(isinstance(each, Value) for each in operands):
         operands[0] = array_of(system, operands[0])
     return operands
+
+
+def _python_number(number: Scalar) -> Scalar:
+    return number if isinstance(number, bool) else number + 0
 
 
 def _promoted(system: str, operands: Sequence[Operand]) -> Typed:

@@ -23,7 +23,7 @@ from ..values import Value, allocate, as_scalar, constant, same
 from .axes import permuted, with_axis
 from .slicing import by_slice, taken
 from .stretching import common_shape
-from .table import array_of
+from .table import array_of, spelled
 
 
 class _Picks(NamedTuple):
@@ -36,6 +36,7 @@ class _Picks(NamedTuple):
 
 
 def index(x: Value, key: Any) -> Value:
+    key = spelled(key)
     parts = [_read_part(x, part) for part in (key if isinstance(key, tuple) else (key,))]
     used = sum(map(_axes_used, parts))
     if used > x.rank:
@@ -77,7 +78,9 @@ def index(x: Value, key: Any) -> Value:
 
 
 def _read_part(x: Value, part: Any) -> Any:
-    if part is None or part is ... or isinstance(part, slice) or type(part) is int:
+    if isinstance(part, int) and not isinstance(part, bool):
+        return int(part)
+    if part is None or part is ... or isinstance(part, slice):
         return part
     if isinstance(part, list) and x.system == "jax":
         raise Refusal(x.system, "TypeError", "JAX takes no list as an index. Use jnp.array().")

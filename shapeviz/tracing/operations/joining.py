@@ -14,10 +14,10 @@ from ...systems.promotion import PromotionError, promote
 from ...systems.system import is_contiguous
 from ..refusals import DTYPE, SHAPE, VALUE, Refusal
 from ..values import Source, Value, allocate, copy_of, junction
-from .axes import with_axis
+from .axes import with_axis, with_rank
 from .conversions import clone
 from .reshaping import reshaped
-from .slicing import narrow, sliced
+from .slicing import narrow, sliced, unbind
 from .table import (
     FUNCTIONAL,
     NUMPY_STYLE,
@@ -62,6 +62,8 @@ def _rearranged(x: Value, runs: Sequence[Sequence[Run]], lengths: Ints) -> list[
 
 
 def _arrays(system: str, arrays: Any) -> list[Value]:
+    if isinstance(arrays, Value) and arrays.rank and system != "torch":
+        arrays = unbind(arrays)
     if not isinstance(arrays, tuple | list):
         raise ShapeError(f"The arrays to join go in a list or tuple, not {brief(arrays)}.")
     if not arrays:
@@ -123,6 +125,17 @@ def stack(system: str, arrays: Any, axis: Any = 0) -> Value:
         lengths = (*first.shape[:at], len(given), *first.shape[at:])
         return reshaped(concatenate(system, given, at), lengths)
     return concatenate(system, [with_axis(x, at) for x in given], at)
+
+
+@operation("vstack", *NUMPY_STYLE, TORCH, takes_system=True)
+def stack_rows(system: str, arrays: Any) -> Value:
+    return concatenate(system, [with_rank(x, 2) for x in _arrays(system, arrays)], 0)
+
+
+@operation("hstack", *NUMPY_STYLE, TORCH, takes_system=True)
+def stack_columns(system: str, arrays: Any) -> Value:
+    given = [with_rank(x, 1) for x in _arrays(system, arrays)]
+    return concatenate(system, given, int(given[0].rank > 1))
 
 
 @operation("roll", *NUMPY_STYLE)

@@ -39,6 +39,11 @@ def itemsize(x: Value) -> int:
     return x.dtype.itemsize
 
 
+@operation("storage_offset", TENSOR)
+def offset(x: Value) -> int | None:
+    return x.layout.offset
+
+
 @operation("strides", NDARRAY, attribute=True)
 def byte_strides(x: Value) -> Ints:
     return x.layout.steps

@@ -12,6 +12,7 @@ from ...engine.relation import AxisMap, Piece, along, reading
 from ...engine.views import Ints
 from ...systems import orders
 from ..refusals import SHAPE, VALUE, Errors, Refusal, refusing
+from ..sources import entries_of
 from ..values import Value, allocate, copy_of, view_of
 from .axes import with_rank
 from .reshaping import reshaped
@@ -25,6 +26,7 @@ from .table import (
     axis_of,
     integers,
     operation,
+    spelled,
     spread,
 )
 
@@ -137,6 +139,10 @@ def repeat_elements(x: Value, repeats: Any, axis: Any = None) -> Value:
     if x.rank == 0:
         raise Refusal(x.system, "IndexError", "A rank-0 array has no axis to repeat along.")
     at = axis_of(x, axis)
+    if isinstance(repeats := spelled(repeats), Value):
+        if (entries := entries_of(repeats)) is None:
+            raise ShapeError("The repeats decide the shape, and their values are not read.")
+        repeats = entries.tolist()
     given = repeats if isinstance(repeats, tuple | list) else [repeats]
     counts = [whole_number(count, "A number of repeats") for count in given]
     if len(counts) == 1:

@@ -12,7 +12,7 @@ from ...engine.errors import ShapeError, brief, whole_number
 from ...engine.limits import MAX_ENTRIES, check_rank
 from ...engine.shape import Origin
 from ...engine.views import Ints
-from ...systems.promotion import category, default_dtype, stored
+from ...systems.promotion import FLOAT, category, default_dtype, stored
 from ...systems.things import read_dtype
 from ..refusals import AXIS, VALUE, Errors, Refusal
 from ..values import Value, constant
@@ -61,8 +61,14 @@ def operation(
     return enter
 
 
+def spelled(thing: Any) -> Any:
+    """A tuple that is an input stands for an array, except where only numbers can stand."""
+    return thing if not isinstance(thing, Value) or thing.spelling is None else thing.spelling
+
+
 def integers(value: Any, what: str) -> Ints:
     """One whole number, or a sequence of them."""
+    value = spelled(value)
     values = value if isinstance(value, tuple | list) else [value]
     check_rank(len(values))
     return tuple([whole_number(each, what) for each in values])
@@ -94,6 +100,8 @@ def axes_of(x: Value, axes: Any, rank: int | None = None) -> list[int]:
 
 
 def dtype_of(system: str, dtype: Any) -> DType:
+    if dtype is None:
+        return default_dtype(system, FLOAT)
     if not isinstance(dtype, str | type):
         raise ShapeError(f"{brief(dtype)} is not an element type.")
     if isinstance(dtype, type):
@@ -116,6 +124,8 @@ def array_of(system: str, thing: Any) -> Value:
         )
     if data.size > MAX_ENTRIES:
         raise ShapeError(f"A list is limited to {MAX_ENTRIES:,} entries. Pass an array.")
+    if hasattr(thing, "dtype") and system != "torch":  # a NumPy scalar
+        return constant(Origin(system), data, stored(system, thing.dtype))
     value = constant(Origin(system), data, default_dtype(system, category(data.dtype.name)))
     value.weak = system == "jax" and data.ndim == 0 and data.dtype.kind != "b"
     return value
