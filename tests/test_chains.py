@@ -96,9 +96,14 @@ def check_chain(random, system):
         lines.append(Writer(random, system, tuple(before.shape), follows_nan).statement())
         error = execute(lines[-1], variables)
         context = f"{system} {recipes}\n" + "\n".join(lines)
-        traced = sv.trace("\n".join(lines), **inputs)
-        if "complex32" in str(traced.facts) or error == ["by the data"]:
-            break  # PyTorch has only some kernels for complex32.
+        try:
+            traced = sv.trace("\n".join(lines), **inputs)
+        except sv.ShapeError as refused:
+            if "complex32" in str(refused):  # PyTorch has only some kernels for it.
+                return
+            raise
+        if error == ["by the data"]:
+            return
         check_step(system, traced, variables, error, context)
         if follows_nan and system != "jax":  # With mixed types, a call often has several faults.
             assert traced.facts["error"] in (error or [None]), (

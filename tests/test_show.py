@@ -171,6 +171,9 @@ def test_a_thin_slice_shows_and_a_fine_pattern_makes_no_moire():
     gap = list(bytes.fromhex(drawing.GAP[1:]))
     assert (used(sv.layout((4096, 4096))[:, 2001]) != gap).any(axis=(1, 2)).all()
     assert (used(sv.layout((4096, 4096))[2001]) != gap).any(axis=(0, 2)).all()
+    block = used(sv.layout((4096, 4096))[:, 1000:2500])[0]
+    lightness = block[(block != gap).any(axis=1)].sum(axis=1)
+    assert (np.diff(lightness) <= 0).all()
     striped = used(sv.layout((3 * 10**6,))[::3])
     assert max(np.abs(np.diff(striped, axis=axis)).max() for axis in (0, 1)) < 12
 

@@ -1,6 +1,7 @@
 """What `trace` reads, says and refuses. `test_chains.py` has the libraries judge its rules."""
 
 import gc
+import importlib
 import json
 import subprocess
 import sys
@@ -92,11 +93,13 @@ def test_no_pytorch_is_needed():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "24"
 
 
-def test_a_method_that_we_say_is_missing_really_is():
+def test_each_library_has_the_spellings_that_we_say_and_lacks_the_others():
     arrays = {NDARRAY: np.zeros(1), TENSOR: torch.zeros(1), JAX_ARRAY: jnp.zeros(1)}
     for name in {name for owner, name in TABLE if owner in arrays}:
         for owner, array in arrays.items():
             assert (name in dir(array)) == ((owner, name) in TABLE), (owner, name)
+    for owner, name in TABLE:
+        assert owner in arrays or hasattr(importlib.import_module(owner), name), (owner, name)
     assert sv.trace("x.permute(1, 0)", x=np.zeros((2, 3))).facts["error"] == "AttributeError"
 
 

@@ -84,9 +84,8 @@ export class GridView {
   }
 
   /** Size the grid for its panel, keeping what is in view, and paint it. */
-  layOut(theme: Theme): void {
+  layOut(theme: Theme, width: number): void {
     const { space, surface } = this;
-    const width = surface.clientWidth;
     if (!width) return;
     this.theme = theme;
     const reshaped = space.adapt(width - 2 * MARGIN);
@@ -110,7 +109,10 @@ export class GridView {
       canvas.height = Math.round(height * devicePixelRatio);
       canvas.style.cssText = `width:${width}px;height:${height}px`;
     }
-    this.paint(false);
+    // Following colours through steps takes long enough to show a draft first.
+    const draft = this.grid.space === "index" && Boolean(this.grid.tinted);
+    this.paint(draft);
+    if (draft) this.refineSoon();
   }
 
   /** Zoom about a point of the cells' area: by default the spot, or else the middle. */
@@ -148,7 +150,7 @@ export class GridView {
       this.frame = 0;
       this.paint(true);
       this.state.changed("pointer");
-      this.timer = setTimeout(() => this.paint(false), REFINE_AFTER);
+      this.refineSoon();
     });
   }
 
@@ -220,6 +222,11 @@ export class GridView {
     const from = [...((pinned?.tensor === tensor && pinned.index) || tensor.strides.map(() => 0n))];
     if (from[axis] + 1n === tensor.plan.lengths[axis]) from[axis]--;
     return [from, from.with(axis, from[axis] + 1n)].map((index) => tensor.spotOf(index));
+  }
+
+  private refineSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.paint(false), REFINE_AFTER);
   }
 
   private cellOf(spot: Spot, turn = false): Cell | undefined {

@@ -152,7 +152,10 @@ export class IndexSpace implements Space {
 
   partnerRects({ partners, address }: Spot, tracks: Pair<Track>): Rect[] {
     const { boxes, complete } = partners;
-    return this.rects(complete ? boxes : [this.tensor.enclose(address, address)], tracks);
+    // Hundreds of cells under a pixel in size are as well shown by the outlines of some.
+    const every = tracks.some(({ scale }) => scale < 1) ? Math.ceil(boxes.length / 96) : 1;
+    const shown = boxes.filter((_, at) => at % every === 0);
+    return this.rects(complete ? shown : [this.tensor.enclose(address, address)], tracks);
   }
 
   protected indexAt(cell: Cell, how: "at" | "nearest"): Index | undefined {

@@ -108,6 +108,8 @@ export class MemorySpace implements Space {
     const ramp = rampOf(tensor, this.options);
     const { perRun, perPlace, firstShade } = ramp;
     const run = Number(ramp.run);
+    // A pixel's middle may be just before its run.
+    const nearNextRun = (run + (SHADES - 1) / perPlace + 1) / 2;
     const strength = perPlace && across.scale < 3 ? contrast(run * across.scale) : 1;
     const faded = ((SHADES - 1) / 2) * (1 - strength) + HALF;
     const column = new Float64Array(width).map((_, x) => Number(across.at((x + 0.5) / density)));
@@ -122,7 +124,8 @@ export class MemorySpace implements Space {
       const strays = address < 0n || BigInt(this.grid.stop) > tensor.buffer;
       for (let x = from; x < to; x++) {
         const runs = Math.floor((placesBefore + column[x]) / run);
-        const place = placesBefore + column[x] - runs * run;
+        const along = placesBefore + column[x] - runs * run;
+        const place = along > nearNextRun ? 0 : along;
         const hue = Math.max(0, Math.min(HUES - 1, (runsBefore + runs) * perRun + HALF)) | 0;
         const shade = (Math.min(SHADES - 1, place * perPlace + firstShade) * strength + faded) | 0;
         const outside = strays && (column[x] < low || column[x] >= high);

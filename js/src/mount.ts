@@ -123,7 +123,9 @@ export class Figure {
       applyTheme(this.root, theme);
       this.root.classList.toggle("sv-pans", this.state.options.dragPans);
       for (const write of this.writers) write();
-      for (const view of this.views) view.layOut(theme);
+      // Measure all before resizing any, so that the page is laid out once.
+      const widths = this.views.map(({ surface }) => surface.clientWidth);
+      for (const [at, view] of this.views.entries()) view.layOut(theme, widths[at]);
     } else {
       for (const view of this.views) {
         if (change === "selection") view.paintSelection();

@@ -107,7 +107,7 @@ class Detail(NamedTuple):
 # Pictures to try for a notebook output, for each kind of scene, until one is small enough.
 _LEAST = Detail(0, 12, rules=False)
 PREVIEWS = {
-    "show": [Detail(104, 56), Detail(104, 56, memory=False), Detail(0, 56), _LEAST],
-    "trace": [Detail(64, 24), Detail(0, 24), _LEAST],
+    "show": [Detail(104, 56), Detail(104, 56, memory=False), Detail(0, 36), _LEAST],
+    "trace": [Detail(64, 24), Detail(0, 18), _LEAST],
 }
 FULL = Detail(cells=2500, raster=720)

@@ -60,7 +60,10 @@ def fragment(
     )
     room -= len(before) + len(after.encode()) + after.count('"')  # as JSON counts them
     # The picture is for readers who run no script. It is as detailed as the room allows.
+    picture = ""
     for detail in PREVIEWS[bundle_for(scene)]:
+        if not (detail.memory or "<use" in picture):  # It would be the last picture again.
+            continue
         picture = to_svg(flatten(scene, detail), packed=True)
         address = _in_url(picture)
         if len(address.encode()) + len(picture.encode()) <= room:

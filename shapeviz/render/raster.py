@@ -77,6 +77,7 @@ def memory_pixels(
     run, (per_run, per_place, first) = ramp["run"], scales(ramp)
     whole, place = np.divmod(np.add.outer([float(s % run) for s in starts], columns), run)
     whole += np.array([float(s // run) for s in starts])[:, None]
+    place[place > (run + ramp["shades"]) / 2] = 0  # A pixel's middle may be just before its run.
     shade = np.minimum(place * per_place + first, SHADES - 1)
     if ramp["shades"] > 1 and wrap > width:
         shade += (SHADES / 2 - 0.5 - shade) * (1 - contrast(run * width / wrap))
@@ -125,7 +126,13 @@ def tinted_pixels(
 
 @lru_cache(maxsize=16)
 def _jitter(shape: tuple[int, int, int]) -> Floats:
-    return np.random.default_rng(0).random((2, *shape))
+    """Where each sample lies in its pixel: spread out, and alike along each row and column."""
+    samples, height, width = shape
+    draw = np.random.default_rng(0)
+    strata = np.arange(samples)[:, None, None]
+    across = (strata + draw.random((samples, 1, width))) / samples
+    down = (draw.permutation(strata) + draw.random((samples, height, 1))) / samples
+    return np.stack(np.broadcast_arrays(across, down))
 
 
 def _values(side: Side, position: Floats) -> list[Floats]:
@@ -171,4 +178,4 @@ def raster_size(side: Side, scale: float, most: int) -> int:
     """Pixels along a side: enough for each facet that is drawn, and whole ones for few cells."""
     if side.span <= most:
         return side.span * max(1, most // side.span)
-    return min(side.span, max(most, min(12 * (len(side.gaps(scale)) + 1), 3 * most)))
+    return min(side.span, max(most, min(8 * (len(side.gaps(scale)) + 1), 2 * most)))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..scene import IndexGrid, MemoryGrid, Scene, Tensor, Text
-from ..scene.cells import Line, lines, owner_label, owners, sides
+from ..scene.cells import Line, extent, lines, owner_label, owners, sides
 from .faces import index_faces
 
 _WIDTH = 100
 _WHOLE_ROWS, _CORNER_ROWS, _CORNER_COLUMNS = 32, 6, 8
-_WHOLE_MEMORY = 128
+_WHOLE_CELLS, _WHOLE_MEMORY = 400, 128
 
 
 def to_text(scene: Scene) -> str:
@@ -34,7 +34,12 @@ def _paragraph(mark: Text) -> str:
 def _index_lines(grid: IndexGrid, scene: Scene) -> list[str]:
     tensor = scene["tensors"][grid["tensor"]]
     columns, rows = sides(grid, tensor)
-    whole = columns.span <= _WIDTH // 3 and rows.span <= _WHOLE_ROWS
+    room = _WIDTH // (len(str(extent(tensor)[1])) + 1)
+    whole = (
+        columns.span <= room
+        and rows.span <= _WHOLE_ROWS
+        and columns.count * rows.count <= _WHOLE_CELLS
+    )
     across = lines(tensor, grid["columns"], columns, columns.span if whole else _CORNER_COLUMNS)
     down = lines(tensor, grid["rows"], rows, rows.span if whole else _CORNER_ROWS)
     faces = index_faces(grid, scene, across, down)

@@ -150,7 +150,9 @@ def _promote_torch(operands: Sequence[Typed | Scalar]) -> DType:
     low, *higher = [reduce(_join_torch, tier) for tier in tiers if tier]
     for high in higher:
         if category(high) == FLOAT and category(low) == COMPLEX:
-            low = "complex32" if high == "float16" else _join(high, "complex64")
+            if high == "float16":
+                raise ShapeError("This makes complex32, which PyTorch supports only in part.")
+            low = _join(high, "complex64")
         elif category(high) >= category(low):
             low = high
-    return DType(low, 4) if low == "complex32" else read_dtype(low)
+    return read_dtype(low)

@@ -311,7 +311,11 @@ def _enter(rule: Rule) -> None:
         return apply_in_place(rule, x.system, x, *others)
 
     operation(rule.ufunc, *NUMPY_STYLE, takes_system=True)(partial(apply, rule))
-    operation(rule.torch_names, *TORCH_BOTH, *[FUNCTIONAL] * (not rule.ufunc))(method)
+    operation(
+        rule.torch_names,
+        *TORCH_BOTH,
+        *[FUNCTIONAL] * (rule.torch_names in ("relu", "sigmoid", "tanh")),
+    )(method)
     if rule.result != "bool" and rule.ufunc[:3] not in ("max", "min"):
         operation(rule.torch_names.replace(" ", "_ ") + "_", TENSOR)(method_in_place)
 
