@@ -140,6 +140,8 @@ def check_step(system, traced, variables, error, context):
 def check_sources(random, system, recipes, traced, program, context):
     """A NaN in one input element must reach exactly the results that name it as a source."""
     shape = tuple(traced.facts["shape"])
+    if system == "numpy" and any(s.in_place and s.layout.census().overlap for s in traced.steps):
+        return  # NumPy does not say which of two writes to one address wins.
     sources = {index: set(traced.sources(index)) for index in np.ndindex(shape)}
     elements = [(name, index) for name in recipes for index in np.ndindex(*recipes[name][0])]
     clean = {**LIBRARIES, **make_inputs(system, recipes)}

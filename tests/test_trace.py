@@ -223,6 +223,12 @@ def test_a_write_reaches_every_view_of_its_buffer():
     assert figure.sources((2, 1)) == [("x", (1, 2)), ("b", (2,))]
 
 
+def test_a_numpy_write_to_overlapping_memory_has_unknown_sources():
+    figure = sv.trace("y = np.broadcast_arrays(x, w)[0]\ny *= w", x=(1,), w=(3,))
+    with pytest.raises(sv.ShapeError, match="overlapping memory"):
+        figure.sources(0)
+
+
 def test_small_index_arrays_are_read_and_large_ones_are_opaque():
     x, mask = (5000, 2), np.arange(5000) % 1000 == 7
     assert sv.trace(

@@ -114,8 +114,8 @@ def _reach(
             boxes = {new for box in reached[value] for new in follow(piece, box, _MOST_BOXES)}
             if boxes and piece.opaque:
                 raise ShapeError(
-                    "The sources of this element are unknown: an index array on the way has more "
-                    f"than {MAX_ENTRIES:,} entries, or values that shapeviz does not read."
+                    "The sources of this element are unknown: on the way is an index array that "
+                    "is large or computed, or a write to overlapping memory."
                 )
             if boxes:
                 reached.setdefault(source, set()).update(boxes)

@@ -128,10 +128,15 @@ def apply_in_place(rule: Rule, system: str, x: Value, *others: Any) -> Value:
         raise Refusal(system, errors, f"The result is {result.dtype}, which {x.dtype} cannot hold.")
     if result.shape != x.shape:
         raise Refusal(system, VALUE, f"The result has shape {result.shape}, not {x.shape}.")
-    written = Value(x.layout, x.memory, result.sources)
+    overlaps = x.layout.census().overlap is not False
+    # Where indices share an address, PyTorch writes in turn. NumPy does not say which write wins.
+    unknown = overlaps and system != "torch"
+    written = Value(
+        x.layout, x.memory, [(y, p._replace(opaque=unknown)) for y, p in result.sources]
+    )
     written.computed = True
     x.memory.writes.append(written)
-    written.writes_seen += x.layout.census().overlap is False  # Else it reads its own writes.
+    written.writes_seen += not overlaps
     return written
 
 

@@ -18,6 +18,7 @@ from ..values import Value, allocate, as_scalar, junction
 from .axes import permuted, with_axis
 from .elementwise import RULES, apply, probe_numpy
 from .reductions import reduce
+from .reshaping import reshaped
 from .slicing import diagonal_of
 from .stretching import common_shape
 from .table import NUMPY_STYLE, TORCH, TORCH_BOTH, array_of, operation
@@ -223,9 +224,9 @@ def _torch_einsum(
     for at, x in enumerate(rest):
         done = [axis for axis in inner if all(later.shape[axis] == 1 for later in rest[at + 1 :])]
         product = _torch_pair(product, x, done)
-    steps = product.layout.steps
-    order = [output[axis] for axis in sorted(range(len(output)), key=steps.__getitem__)]
-    value = _contracted(operands, terms, output, sizes, product.typed, order)
+    value = _contracted(operands, terms, output, sizes, product.typed, None)
+    steps = (reshaped(product, value.shape) if summed else product).layout.steps
+    value.layout = value.layout.restride(value.shape, steps, 0)
     if len(operands) > 2:
         note = "PyTorch may multiply in another order than left to right, with other strides."
         value.layout = value.layout.with_origin(value.layout.origin.noting(note, "layout"))
