@@ -4,7 +4,8 @@ BIN := .venv/bin
 .PHONY: lab test check bench bundle chromium
 
 lab: .venv/tour.installed  ## Set up, and open the tour in JupyterLab. Pass server options in LAB.
-	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB) notebooks/tour.ipynb
+	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB) \
+		--notebook-dir=notebooks --LabApp.default_url=/lab/tree/tour.ipynb
 
 test: .venv/dev.installed js/node_modules chromium  ## Set up, and run every test.
 	npm --prefix js test

@@ -202,7 +202,7 @@ export function visible([x, y, width, height]: Rect): Rect {
 }
 
 /** Dark with a light halo in both themes, since it lies on cells that are light in both. */
-export function outline({ context }: Brush, rects: Rect[], weight: number): void {
+export function outline({ context, theme }: Brush, rects: Rect[], weight: number): void {
   // Tiny rectangles that nearly coincide are drawn once.
   const places = rects.map((rect) => [`${rect.map((n) => Math.round(n / 3))}`, rect] as const);
   const shown = [...new Map(places).values()].map(visible);
@@ -218,7 +218,7 @@ export function outline({ context }: Brush, rects: Rect[], weight: number): void
       context.stroke();
     }
   };
-  stroke(themes.light.paper, weight + 2);
+  stroke(themes.light.paper, weight + (theme.scheme === "dark" ? 4 : 2));
   stroke(themes.light.ink, weight);
 }
 

@@ -179,7 +179,8 @@ def _step_panels(
 
     for step in steps:
         show_operands(step.operands)
-        follows = step.suffix and not step.variable and shown and step.operands[0] is shown[-1]
+        named = step.variable or len(step.outputs) > 1
+        follows = step.suffix and not named and shown and step.operands[0] is shown[-1]
         title = shortened(step.suffix if follows else step.source, 60)
         targets = [names.variables[x] for x in step.outputs if x in names.variables]
         if (
@@ -196,7 +197,7 @@ def _step_panels(
             which = f"part {step.outputs.index(x)} of {len(step.outputs)}, " * (
                 len(step.outputs) > 1
             )
-            which = f"{names.of(x)}: " * (x not in names.variables) + which
+            which = f"{names.of(x)}: " * (x not in names.variables and not step.variable) + which
             label = names.variables.get(x, title) if len(step.outputs) > 1 else title
             added = show(
                 x, title if x is parts[0] else shortened(label, 60), which + _detail(step, x)

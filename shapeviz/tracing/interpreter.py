@@ -206,7 +206,7 @@ class Interpreter:
         if entry := TABLE.get((callee.owner, name)):
             return self._call(node, callee, [], {}) if entry.attribute else callee
         if not names.is_method(name):
-            raise names.unknown_method(name)
+            raise names.unknown_method(name, left.system)
         return self._step(node, [left], lambda x: _missing(x, name))
 
     def _call(

@@ -110,8 +110,10 @@ def is_method(name: str) -> bool:
     return name in _METHODS
 
 
-def unknown_method(name: str) -> ShapeError:
-    return unknown("operation", name, _METHODS, ".")
+def unknown_method(name: str, system: str) -> ShapeError:
+    """Suggest the system's own method that starts so, or else the nearest of any library's."""
+    begun = [method for method in methods_of(system) if method.startswith(name)]
+    return unknown("operation", name, begun or _METHODS, ".")
 
 
 def methods_of(system: str) -> list[str]:

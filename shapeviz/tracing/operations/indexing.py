@@ -48,7 +48,7 @@ def index(x: Value, key: Any) -> Value:
     joins = gathers and x.system != "torch"
 
     result, axis, spare = x, 0, x.rank - used
-    picks: list[_Picks] = []
+    arrays: list[tuple[int, Value]] = []  # each with its first axis
     places = []  # of the key's parts that gather
     for place, part in enumerate(parts):
         if part is ...:
@@ -61,16 +61,16 @@ def index(x: Value, key: Any) -> Value:
             result = taken(result, axis, part)
             if joins:
                 result = with_axis(result, axis)
-                picks.append(_Picks(axis, array_of(x.system, 0), np.array(0)))
+                arrays.append((axis, array_of(x.system, 0)))
                 places.append(place)
                 axis += 1
         else:
             if part.dtype == "bool" and part.rank == 0:
                 result = with_axis(result, axis)
-            picks += _picks(result, axis, part)
+            arrays.append((axis, part))
             places.append(place)
-            axis = picks[-1].axis + 1
-    if picks:
+            axis += _axes_used(part) or 1
+    if picks := [pick for at, array in arrays for pick in _picks(result, at, array)]:
         spread = [pick.axis for pick in picks] if x.system == "torch" else places
         return _gather(result, picks, adjacent=spread[-1] - spread[0] == len(spread) - 1)
     result = same(x) if result is x else result
