@@ -18,6 +18,10 @@ export const NOTHING: Selection = { boxes: [], exact: true };
 
 export const corner = (box: Box): Index => box.map(([start]) => start);
 
+export const wholeBox = (lengths: bigint[]): Box => lengths.map((length) => [0n, length, 1n]);
+
+export const lastOf = ([start, count, step]: Range) => start + (count - 1n) * step;
+
 export const boxBetween = (a: Index, b: Index): Box =>
   a.map((value, axis) => [min(value, b[axis]), abs(value - b[axis]) + 1n, 1n]);
 

@@ -1,6 +1,6 @@
 /** Runs the inverse plan that Python prepared. `shapeviz/engine/inverse.py` is the twin. */
 
-import type { Box } from "./boxes";
+import { type Box, wholeBox } from "./boxes";
 import { ceilDiv, floorDiv, max, min, mod } from "./integers";
 import type { Big, DigitData } from "./scene";
 
@@ -49,7 +49,7 @@ function valuesOf({ extent, flipped }: Digit, first: bigint, last: bigint): Box[
 /** The indices with an address from `from` to `to` inclusive, as up to `most` boxes. */
 export function search(plan: Plan, from: bigint, to: bigint, most: number, steps: number): Found {
   const boxes: Box[] = [];
-  const box: Box = plan.lengths.map((length) => [0n, length, 1n]);
+  const box = wholeBox(plan.lengths);
   let left = steps;
 
   function visit(level: number, low: bigint, high: bigint): boolean {
@@ -90,7 +90,7 @@ export function search(plan: Plan, from: bigint, to: bigint, most: number, steps
 
 /** A box that holds every index with an address from `from` to `to`, and maybe others. */
 export function enclose(plan: Plan, from: bigint, to: bigint): Box {
-  const box: Box = plan.lengths.map((length) => [0n, length, 1n]);
+  const box = wholeBox(plan.lengths);
   const reach = plan.digits.reduce((sum, { extent, stride }) => sum + (extent - 1n) * stride, 0n);
   for (const digit of plan.digits) {
     const others = reach - (digit.extent - 1n) * digit.stride;

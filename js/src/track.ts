@@ -1,6 +1,6 @@
 /** The visible part of one side of a grid. Its origin is exact however far along it lies. */
 
-import type { Box } from "./boxes";
+import { type Box, lastOf } from "./boxes";
 import type { Side } from "./geometry";
 import { ceilDiv, floor, floorDiv, max, min } from "./integers";
 
@@ -71,7 +71,7 @@ export class Track {
     const found: Interval[] = [];
     const { levels } = this.side;
     const [from, to] = this.window;
-    const lasts = box.map(([start, count, step]) => start + (count - 1n) * step);
+    const lasts = box.map(lastOf);
     const edge = (depth: number, values: bigint[]) =>
       this.side.position(values.map((value, at) => (at < depth ? 0n : value)));
     const firsts = box.map(([start]) => start);

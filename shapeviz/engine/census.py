@@ -27,6 +27,10 @@ class Census(NamedTuple):
         """Some byte from `low` to `high` belongs to no element."""
         return None if self.used is None else self.used < self.high - self.low
 
+    def is_within(self, nbytes: int) -> bool:
+        """It stays inside a buffer of this size."""
+        return self.low >= 0 and self.high <= nbytes
+
 
 def byte_extent(
     lengths: Sequence[int], byte_strides: Sequence[int], byte_offset: int, itemsize: int

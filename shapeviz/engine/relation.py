@@ -2,7 +2,7 @@
 
 It is a list of pieces. Like a loop nest, a piece runs over a box of counters, and both indices are
 sums of those counters. A counter that only the input uses is reduced over; one that only the output
-uses is a repeat. Both directions are the same walk, which `js/src/relation.ts` twins.
+uses is a repeat. Both directions are the same walk, which `js/src/flow/relation.ts` twins.
 """
 
 from __future__ import annotations

@@ -14,9 +14,11 @@ from ..tracing.operations.stretching import stretched
 from ..tracing.refusals import Refusal
 from ..tracing.values import Memory, Value
 from .alignment import alignment_table, blow_up, mismatch_advice
-from .facts import Facts, badge, shape_facts
+from .facts import Facts, rules_badges, shape_facts
 from .gallery import Gallery
 from .words import listed, size_text
+
+HINT = "Each number is the address, in its input, of the element that is there."
 
 
 class PlanStep(NamedTuple):
@@ -37,12 +39,15 @@ def build(
         "bytes": None,
         "error": None,
         "error_message": None,
+        "system": system,
+        "axis": None,
+        "fix": None,
+        "stretched": None,
+        "blow_up": False,
+        "assumed": sorted({word for x in operands for word in x.layout.origin.assumed}),
     }
-    facts.update(system=system, axis=None, fix=None, stretched=None, blow_up=False)
-    facts["assumed"] = sorted({word for x in operands for word in x.layout.origin.assumed})
     heading: list[Span] = [{"text": "  ".join(f"{x.name}: {x.dtype}" for x in operands)}]
-    heading.append(badge(f"{SYSTEMS[system].title} rules"))
-    heading += [badge("float32 assumed", "warn")] * ("dtype" in facts["assumed"])
+    heading += rules_badges(system, facts["assumed"])
     try:
         result = combine_all(system, operands)
     except Refusal as refusal:
@@ -53,9 +58,7 @@ def build(
         facts.update(error=refusal.error, error_message=str(refusal), sentence=sentence)
         facts["axis"] = refusal.details.get("axis")
         gallery = Gallery(operands)
-        panels = [
-            gallery.panel(x, x.name, [{"text": x.name, "bold": True}], x.dtype) for x in operands
-        ]
+        panels = [gallery.panel(x, x.name, x.name, x.dtype) for x in operands]
         header = panel(text("code", *heading), text("answer", {"text": sentence, "tone": "bad"}))
         panels = [header, alignment_table(names, shapes, None), *panels, panel(text("readout", ""))]
         return gallery.scene(sentence, panels, operands[0]), facts, None, []
@@ -67,7 +70,8 @@ def build(
         types = listed([*dict.fromkeys(x.dtype for x in operands)])
         sentence += f" In {SYSTEMS[system].title}, {types} make {result.dtype}."
     declared = result.layout.to_shape()
-    facts.update({key: shape_facts(declared)[key] for key in ("shape", "dtype", "bytes")})
+    known = shape_facts(declared)
+    facts.update({key: known[key] for key in ("shape", "dtype", "bytes")})
     facts.update(sentence=sentence, blow_up=bool(warning))
     facts["stretched"] = [_stretched_axes(x, result) for x in operands]
 
@@ -78,9 +82,6 @@ def build(
     panels = [panel(text("code", *heading), answer), *lined_up(gallery, names, views, result)]
     scene = gallery.scene(sentence, [*panels, panel(text("readout", HINT))], result)
     return scene, facts, declared, _plan(operands, views, result)
-
-
-HINT = "Each number is the address, in its input, of the element that is there."
 
 
 def spelled_out(operands: Sequence[Value], result: Value) -> tuple[list[Value], Value]:
@@ -100,9 +101,9 @@ def lined_up(
     panels = [alignment_table(names, shapes, result.shape)]
     for name, shape, view in zip(names, shapes, views, strict=True):
         detail = "as it is" if shape == view.shape else f"stretched from {shape}"
-        panels.append(gallery.panel(view, name, [{"text": name, "bold": True}], detail))
+        panels.append(gallery.panel(view, name, name, detail))
     detail = f"new {result.dtype}, {size_text(result.nbytes)}"
-    return [*panels, gallery.panel(result, "result", [{"text": "result", "bold": True}], detail)]
+    return [*panels, gallery.panel(result, "result", "result", detail)]
 
 
 def _stretched_axes(x: Value, result: Value) -> list[int]:

@@ -58,12 +58,12 @@ def build(layouts: Sequence[Layout], names: Sequence[str]) -> tuple[Scene, Facts
     for at, (value, name) in enumerate(zip(values, names, strict=True)):
         said = "contiguous" if is_contiguous(value.layout) else "not contiguous"
         detail = f"{value.dtype}, offset {value.layout.offset}, {said}"
-        panels.append(gallery.panel(value, name, [{"text": name, "bold": True}], detail))
+        panels.append(gallery.panel(value, name, name, detail))
         _mark(panels[-1], shared.get(at), value)
     for at, value in naive.items():
-        title: Span = {"text": f"{names[at]}, ignoring strides", "bold": True}
+        title = f"{names[at]}, ignoring strides"
         detail = "what a row-major reader of its pointer gets"
-        panels.append(gallery.panel(value, f"raw {names[at]}", [title], detail))
+        panels.append(gallery.panel(value, f"raw {names[at]}", title, detail))
     for group in (
         [range(len(values))] if facts["same_buffer"] else [[at] for at in range(len(values))]
     ):

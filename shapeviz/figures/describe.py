@@ -169,8 +169,8 @@ class _Sentence:
         return (self.census if part.shape == self.lengths else part.census()).overlap
 
     def placement(self) -> list[str]:
-        low, high, held = self.census.low, self.census.high, self.layout.buffer.nbytes
-        if low < 0 or high > held:
+        if not self.census.is_within(self.layout.buffer.nbytes):
             return ["some elements lie outside its buffer"]
+        low = self.census.low
         start = "it starts" if low == self.layout.byte_offset else "its lowest address is"
         return [f"{start} {distance(low, self.size)} into its buffer"] if low else []

@@ -52,7 +52,7 @@ def layout_facts(layout: Layout, census: Census) -> Facts:
         storage_bytes=held,
         gaps=census.gaps,
         overlap=census.overlap,
-        out_of_bounds=census.high > census.low and (census.low < 0 or census.high > held),
+        out_of_bounds=census.high > census.low and not census.is_within(held),
         flags=system.flags(layout),
     )
     if objection := system.objection(layout):
@@ -107,6 +107,12 @@ def heading(
 
 def badge(text: str, tone: Tone = "plain") -> Span:
     return {"text": text, "badge": tone}
+
+
+def rules_badges(system: str, assumed: Sequence[str]) -> list[Span]:
+    """Whose rules an operation follows, and whether its type is a guess."""
+    guessed = [badge("float32 assumed", "warn")] if "dtype" in assumed else []
+    return [badge(f"{SYSTEMS[system].title} rules"), *guessed]
 
 
 def truth_badges(layout: Layout, facts: Facts) -> list[Span]:

@@ -80,11 +80,7 @@ def _uneven(gallery: Gallery, run: Run, refusal: Refusal, tried: Value) -> list[
     strides = viewed.layout.strides or viewed.layout.steps
     needed = f"{viewed.shape[inner]}×{strides[inner]} = {viewed.shape[inner] * strides[inner]}"
     cause = cause_of(run, viewed, tried.shape)
-    blame = (
-        f"{shortened(cause.suffix or cause.source, 40)} made it so."
-        if cause
-        else "The input came that way."
-    )
+    blame = f"{shortened(cause.label, 40)} made it so." if cause else "The input came that way."
     why = f"Merging axes {outer} and {inner} needs stride[{outer}] = {needed}; "
     why += f"it is {strides[outer]}."
     if not marks or (marks[-1]["mark"] == "grid" and marks[-1]["rules"]):  # too large to read off

@@ -45,6 +45,9 @@ class Gallery:
         self.moves: list[Move] = []
         roots = [x for x in self.lineage if x in x.memory.owners and not x.sources]
         self._roots = {x.memory: x for x in reversed(roots)}
+        sizes = [x.layout.buffer.nbytes // (x.dtype.itemsize or 1) for x in self._roots.values()]
+        widest = max(sizes, default=0)  # Cells are labelled with addresses in the inputs.
+        self._cell_width = max(_CELL, label_width(widest if widest < 10**4 else 0))
         self.colours: dict[Value, list[int]] = {}
         for value in self.lineage:
             self.colours[value] = self._inherited_colours(value)
@@ -72,14 +75,7 @@ class Gallery:
         tensor = self.tensors[number]
         grid = index_grid(tensor, number, width, _HEIGHT)
         grid["tinted"] = True
-        widest = max(
-            [x.layout.buffer.nbytes // (x.dtype.itemsize or 1) for x in self._roots.values()],
-            default=0,
-        )
-        grid["cell"] = (
-            max(_CELL, label_width(widest if widest < 10**4 else 0), grid["cell"][0] - 3),
-            _CELL,
-        )
+        grid["cell"] = max(self._cell_width, grid["cell"][0] - 3), _CELL
         columns, rows = sides(grid, tensor)
         if columns.span <= 16 and rows.span <= 16:
             width = max(width, _WIDE)
@@ -102,12 +98,12 @@ class Gallery:
             )
         return spans
 
-    def panel(self, value: Value, name: str, title: Sequence[Span], detail: str = "") -> Panel:
+    def panel(self, value: Value, name: str, title: str, detail: str) -> Panel:
         """A title, the shape and strides, and the grid."""
         drawn = self.grid(value, name)
-        lines = [list(title), self.shape_line(value)]
+        lines: list[list[Span]] = [[{"text": title, "bold": True}], self.shape_line(value)]
         marks: list[Mark] = [text("label", *line) for line in lines]
-        marks.append(text("title", detail or ("" if drawn or value.count else "no elements")))
+        marks.append(text("title", detail))
         longest = max(sum(len(span["text"]) for span in line) for line in lines)
         width = min(round(max(longest * 7.6, len(detail) * 6.3)) + 6, 330)
         if drawn:

@@ -15,7 +15,7 @@ from ..tracing.steps import Step
 from ..tracing.values import Value
 from .alignment import blow_up
 from .broadcast import HINT, lined_up, spelled_out
-from .facts import Facts, badge
+from .facts import Facts, badge, rules_badges
 from .failures import attempted, failure_panels
 from .gallery import Gallery
 from .trace_facts import difference, shares_buffer, trace_facts
@@ -73,8 +73,7 @@ def build(run: Run, facts: Facts, extra: Sequence[Value]) -> Scene:
         gallery, panels = _step_panels(run, steps, names, extra)
 
     heading: list[Span] = [{"text": shortened(run.text.replace("\n", "; "), 160)}]
-    heading.append(badge(f"{SYSTEMS[run.system].title} rules"))
-    heading += [badge("float32 assumed", "warn")] * ("dtype" in facts["assumed"])
+    heading += rules_badges(run.system, facts["assumed"])
     tone: Tone = "bad" if run.failure else "warn"
     answer = text("prose", facts["sentence"])
     if run.failure or warning:
@@ -132,12 +131,12 @@ def _sentence(run: Run, facts: Facts) -> str:
         why = str(failure.refusal)
         if failure.refusal and "viewed" in failure.refusal.details:
             why = f"axes {listed(facts['blocking_axes'][0])} cannot merge in place."
-        return f"{raises} at {shortened(failure.suffix or failure.source, 40)}: {why}"
+        return f"{raises} at {shortened(failure.label, 40)}: {why}"
     if facts["bytes_copied"] is None:
         return "Data decides how many elements the mask picks. They are copied."
     copies = [step for step in run.steps if step.kind == "copy"]
     if copies:
-        labels = [shortened(step.suffix or step.source, 40) for step in copies]
+        labels = [shortened(step.label, 40) for step in copies]
         who = listed(labels) if len(labels) <= 3 else counted(len(labels), "step")
         sentence = (
             f"{who} cop{'ies' if len(copies) == 1 else 'y'} {size_text(facts['bytes_copied'])}"
@@ -168,7 +167,7 @@ def _step_panels(
 
     def show(x: Value, title: str, detail: str) -> Panel:
         shown.append(x)
-        panels.append(gallery.panel(x, names.of(x), [{"text": title, "bold": True}], detail))
+        panels.append(gallery.panel(x, names.of(x), title, detail))
         return panels[-1]
 
     def show_operands(operands: Sequence[Value]) -> None:
@@ -207,8 +206,7 @@ def _step_panels(
                 _add_move(gallery, step, step.operands, x, len(panels))
     show_operands([*run.results[:_MOST_PARTS], *extra])
     for x in run.results[:1]:
-        census = x.layout.census()
-        if x.count and (census.low < 0 or census.high > x.layout.buffer.nbytes):
+        if x.count and not x.layout.census().is_within(x.layout.buffer.nbytes):
             panels += gallery.memory_panel(x, names.of(x), "red cells are outside the buffer")
     for x in extra:
         panels += gallery.memory_panel(x, names.of(x), f"of {names.of(x)}, in address order")
@@ -238,7 +236,7 @@ def _add_move(
         drawn = [gallery.numbers[x] for x in dict.fromkeys(operands) if x in gallery.numbers]
         gallery.moves.append(
             {
-                "label": shortened(step.suffix or step.source, 60),
+                "label": shortened(step.label, 60),
                 "caption": caption,
                 "panel": at,
                 "operands": drawn[:3],

@@ -67,7 +67,7 @@ def difference(ours: Run, torch: Run) -> str | None:
     """Where PyTorch would first part from NumPy, for a figure that had to guess."""
     for step, other in zip(ours.steps, torch.steps, strict=False):
         if found := _difference(step, other):
-            at = shortened(step.suffix or step.source, 40)
+            at = shortened(step.label, 40)
             return (
                 f'These are NumPy\'s rules. At {at}, PyTorch {found}: pass system="torch" to see.'
             )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from string import ascii_uppercase
 
 from ..scene import Span, Text
+from ..scene.rules import mono_length
 from .drawing import INK, MONO_ADVANCE, MUTED, THEME, Box, Label, Run, Shape, axis_colour
 
 # Size, line height, monospace and colour.
@@ -30,8 +31,7 @@ _ADVANCES.update(dict.fromkeys("mwMW%@", 0.98))
 def text_width(text: str, size: float, mono: bool) -> float:
     if not mono:
         return size * sum(map(_ADVANCES.__getitem__, text))
-    wide = 0 if text.isascii() else sum([char >= "\u2e80" for char in text])
-    return size * MONO_ADVANCE * (len(text) + wide)
+    return size * MONO_ADVANCE * mono_length(text)
 
 
 def typeset(mark: Text, left: float, top: float, width: float, shapes: list[Shape]) -> float:

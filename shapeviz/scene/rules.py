@@ -54,6 +54,10 @@ def lanes(grid: Grid, tensor: Tensor, side: str) -> list[Lane]:
     return found[:_MOST_LANES]
 
 
+def mono_length(text: str) -> int:
+    """Its width in monospace cells. An East Asian character takes two."""
+    return len(text) + (0 if text.isascii() else sum([char >= "\u2e80" for char in text]))
+
+
 def _width(label: object) -> float:
-    text = str(label)
-    return (len(text) + sum([char >= "\u2e80" for char in text])) * ADVANCE + 8
+    return mono_length(str(label)) * ADVANCE + 8

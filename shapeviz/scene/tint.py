@@ -1,6 +1,6 @@
 """Follows cells back through the flow to the inputs whose colours they keep.
 
-It takes the first source of a computed element. `js/src/tint.ts` is the twin.
+It takes the first source of a computed element. `js/src/flow/tint.ts` is the twin.
 """
 
 from __future__ import annotations

@@ -12,13 +12,12 @@ from ..engine.dtypes import DType
 from ..engine.layout import Layout
 from ..engine.limits import check_rank
 from ..engine.shape import PACKED, Origin, Shape
-from .system import System, is_dense
+from .orders import is_packed
+from .system import System
 
 
 def _objection(layout: Layout) -> str | None:
-    strides = layout.byte_strides or ()
-    order = sorted(range(len(strides)), key=strides.__getitem__)
-    if 0 in layout.shape or (is_dense(layout, order) and layout.byte_offset == 0):
+    if 0 in layout.shape or (is_packed(layout) and layout.byte_offset == 0):
         return None
     return "JAX has no views: it would copy these elements into a dense buffer."
 

@@ -13,8 +13,9 @@ from ..engine import dtypes
 from ..engine.layout import Layout
 from ..engine.shape import Buffer, Origin, Shape
 from ..engine.stages import dense_strides
+from .orders import is_fortran
 from .pointers import from_pointer
-from .system import System, is_contiguous, is_dense
+from .system import System, is_contiguous
 
 _MAX_BASES = 1000  # a foreign `.base` may loop
 
@@ -22,7 +23,7 @@ _MAX_BASES = 1000  # a foreign `.base` may loop
 def _flags(layout: Layout) -> dict[str, bool]:
     return {
         "contiguous": is_contiguous(layout),
-        "f_contiguous": 0 in layout.shape or is_dense(layout, range(len(layout.shape))),
+        "f_contiguous": is_fortran(layout),
     }
 
 

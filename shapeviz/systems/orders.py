@@ -1,4 +1,4 @@
-"""The strides that each system gives to an array that it makes from others. They count elements."""
+"""Orders of axes in memory, and the strides, in elements, that each system gives a new array."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ def row_major(rank: int) -> list[int]:
 
 def is_fortran(layout: Layout) -> bool:
     return 0 in layout.shape or is_dense(layout, range(len(layout.shape)))
+
+
+def is_only_fortran(layout: Layout) -> bool:
+    """When NumPy's order "A" means "F"."""
+    return is_fortran(layout) and not is_contiguous(layout)
 
 
 def is_packed(layout: Layout) -> bool:

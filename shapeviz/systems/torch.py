@@ -10,6 +10,7 @@ from ..engine.errors import ShapeError
 from ..engine.layout import Layout
 from ..engine.limits import check_rank
 from ..engine.shape import PACKED, Buffer, Origin, Shape
+from .orders import CHANNELS_LAST
 from .system import System, is_contiguous, is_dense
 
 
@@ -17,10 +18,10 @@ def _flags(layout: Layout) -> dict[str, bool]:
     rank = len(layout.shape)
     flags = {
         "contiguous": is_contiguous(layout),
-        "channels_last": rank == 4 and is_dense(layout, (1, 3, 2, 0)),
+        "channels_last": rank == 4 and is_dense(layout, CHANNELS_LAST[4]),
     }
     if rank == 5:
-        flags["channels_last_3d"] = is_dense(layout, (1, 4, 3, 2, 0))
+        flags["channels_last_3d"] = is_dense(layout, CHANNELS_LAST[5])
     return flags
 
 

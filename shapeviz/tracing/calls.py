@@ -14,7 +14,7 @@ from .operations.conversions import in_system
 from .operations.table import EINOPS, SYSTEM_OF, TABLE, array_of
 from .refusals import Refusal
 from .steps import Kind
-from .values import Value, ancestry, copy_of, current
+from .values import Value, copy_of, current
 
 _TORCH_KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims"}
 _TORCH_KEYWORDS |= {"split_size_or_sections": "split_size", "tensors": "arrays"}
@@ -129,17 +129,16 @@ def settle(result: Any, operands: Sequence[Value]) -> Any:
     return map_values(settled, result)
 
 
-def used(operands: Sequence[Value], outputs: Sequence[Value], first_number: int) -> list[Value]:
+def used(operands: Sequence[Value], made: Sequence[Value]) -> list[Value]:
     """The operands, less any tuple that the step took as numbers and not as an array."""
-    read = {source for x in ancestry(outputs, first_number) for source, _ in x.sources}
+    read = {source for x in made for source, _ in x.sources}
     return [x for at, x in enumerate(operands) if not at or x.spelling is None or x in read]
 
 
-def kind_of(outputs: Sequence[Value], operands: Sequence[Value], first_number: int) -> Kind:
-    """`first_number` is that of the first value that the step could have made."""
+def kind_of(outputs: Sequence[Value], operands: Sequence[Value], made: Sequence[Value]) -> Kind:
+    """`made` are the outputs, and the values that the step made on its way to them."""
     held = {x.memory for x in operands}
     if all(x.memory in held for x in outputs):
         return "view"
-    made = ancestry(outputs, first_number)
     moved = operands and not any(x.computed and x.sources for x in made)
     return "copy" if moved and not outputs[0].computed else "new"

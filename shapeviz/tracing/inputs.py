@@ -122,8 +122,7 @@ def _has_system(thing: Any, shape: Any) -> bool:
 
 def _read_entries(thing: Any, layout: Layout) -> NDArray[Any] | None:
     """Called only for a small array that the expression uses as an index."""
-    census = layout.census()
-    if not hasattr(thing, "tolist") or census.low < 0 or census.high > layout.buffer.nbytes:
+    if not hasattr(thing, "tolist") or not layout.census().is_within(layout.buffer.nbytes):
         return None
     try:
         return np.array(thing.tolist()).reshape(layout.shape)

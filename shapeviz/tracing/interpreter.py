@@ -21,7 +21,7 @@ from .operations.table import ARRAY_TYPES, TABLE, array_of, spelled
 from .parsing import Program
 from .refusals import Refusal
 from .steps import Step
-from .values import Value, next_number
+from .values import Value, ancestry, next_number
 
 Node = ast.expr | ast.stmt
 
@@ -299,8 +299,9 @@ class Interpreter:
             raise
         step.outputs = list(calls.values_in(result))
         if step.outputs:
-            step.operands = calls.used(operands, step.outputs, first_number)
-            step.kind = calls.kind_of(step.outputs, operands, first_number)
+            made = ancestry(step.outputs, first_number)
+            step.operands = calls.used(operands, made)
+            step.kind = calls.kind_of(step.outputs, operands, made)
             step.in_place = step.outputs[0] in step.outputs[0].memory.writes[-1:]
             self.steps.append(step)
         return result

@@ -33,13 +33,17 @@ class Step:
     operands: list[Value]
     outputs: list[Value]
     suffix: str = ""  # such as ".T", where the step is written after its first operand
-    operand_spans: tuple[
-        tuple[int, ...], ...
-    ] = ()  # of two operands; empty for one that is written
+    # Of two operands; empty for one that is written.
+    operand_spans: tuple[tuple[int, ...], ...] = ()
     variable: str = ""  # the name that its result was given
     in_place: bool = False
     refusal: Refusal | None = None
     fixes: list[Fix] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        """Its shortest text."""
+        return self.suffix or self.source
 
     @property
     def layout(self) -> Layout | None:
@@ -68,4 +72,4 @@ class Step:
         return self.refusal.error if self.refusal else None
 
     def __repr__(self) -> str:
-        return f"Step({(self.suffix or self.source)!r}, kind={self.kind!r})"
+        return f"Step({self.label!r}, kind={self.kind!r})"

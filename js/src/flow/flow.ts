@@ -1,8 +1,8 @@
 /** The spaces of a trace, earliest first, and what is joined to what across them. */
 
-import { type Box, MAX_BOXES, type Selection } from "../boxes";
+import { type Box, MAX_BOXES, type Selection, wholeBox } from "../boxes";
 import type { NodeData } from "../scene";
-import { follow, type Piece, readPiece, TooScattered, wholeBox } from "./relation";
+import { follow, type Piece, readPiece, TooScattered } from "./relation";
 
 /** By node. */
 export type Reached = Map<number, Selection>;

@@ -1,6 +1,6 @@
 /** Follows boxes of indices through one piece of a relation. `engine/relation.py` is the twin. */
 
-import { type Box, inRange, MAX_BOXES, type Range } from "../boxes";
+import { type Box, inRange, lastOf, MAX_BOXES, type Range, wholeBox } from "../boxes";
 import { abs, ceilDiv, max, min, mod } from "../integers";
 import { type Digit, search } from "../inverse";
 import type { AxisMapData, PieceData } from "../scene";
@@ -33,10 +33,6 @@ export const readPiece = ([counters, output, input, opaque]: PieceData): Piece =
   input: input.map(readMap),
   opaque,
 });
-
-export const wholeBox = (lengths: bigint[]): Box => lengths.map((length) => [0n, length, 1n]);
-
-const lastOf = ([start, count, step]: Range) => start + (count - 1n) * step;
 
 /** The input indices joined to a box of output ones, or the reverse. Boxes may overlap. */
 export function follow(piece: Piece, box: Box, forward: boolean): Box[] {

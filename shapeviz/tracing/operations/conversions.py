@@ -100,7 +100,7 @@ def _numpy_order(x: Value, order: Any) -> Sequence[int]:
     letter = choice(order.upper() if isinstance(order, str) else order, "CFAK", "The order")
     if letter == "K":
         return orders.numpy_like(x.layout)
-    fortran = orders.is_fortran(x.layout) and not is_contiguous(x.layout)
+    fortran = orders.is_only_fortran(x.layout)
     return (
         range(x.rank) if letter == "F" or (letter == "A" and fortran) else orders.row_major(x.rank)
     )

@@ -26,7 +26,6 @@ from ...systems.promotion import (
     Typed,
     category,
     default_dtype,
-    promote,
     stored,
     to_numpy,
 )
@@ -35,7 +34,16 @@ from ..sources import entries_of
 from ..values import Value, allocate, ancestry
 from .conversions import to
 from .stretching import common_shape
-from .table import FUNCTIONAL, NUMPY_STYLE, TENSOR, TORCH, TORCH_BOTH, array_of, operation
+from .table import (
+    FUNCTIONAL,
+    NUMPY_STYLE,
+    TENSOR,
+    TORCH,
+    TORCH_BOTH,
+    array_of,
+    common_type,
+    operation,
+)
 
 Operand = Value | Scalar
 
@@ -237,11 +245,8 @@ def _python_number(number: Scalar) -> Scalar:
 
 
 def _promoted(system: str, operands: Sequence[Operand]) -> Typed:
-    try:
-        return promote(system, [x.typed if isinstance(x, Value) else x for x in operands])
-    except PromotionError as error:
-        errors = "DTypePromotionError", "RuntimeError", "TypePromotionError"
-        raise Refusal(system, errors, f"{error}.") from None
+    errors = "DTypePromotionError", "RuntimeError", "TypePromotionError"
+    return common_type(system, [x.typed if isinstance(x, Value) else x for x in operands], errors)
 
 
 def _result_type(rule: Rule, system: str, operands: Sequence[Operand]) -> tuple[Typed, Typed]:

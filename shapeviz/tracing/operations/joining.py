@@ -10,9 +10,7 @@ from ...engine.limits import MAX_ENTRIES
 from ...engine.relation import AxisMap, Piece, along, identity
 from ...engine.views import Ints
 from ...systems import orders
-from ...systems.promotion import PromotionError, promote
-from ...systems.system import is_contiguous
-from ..refusals import DTYPE, SHAPE, VALUE, Refusal
+from ..refusals import SHAPE, VALUE, Refusal
 from ..values import Source, Value, allocate, copy_of, junction
 from .axes import with_axis, with_rank
 from .conversions import clone
@@ -26,6 +24,7 @@ from .table import (
     array_of,
     axis_of,
     choice,
+    common_type,
     integers,
     operation,
 )
@@ -91,10 +90,7 @@ def concatenate(system: str, arrays: Any, axis: Any = 0) -> Value:
         ):
             message = f"{first.shape} and {x.shape} must agree on every axis but {at}."
             raise Refusal(system, SHAPE, message)
-    try:
-        result = promote(system, [x.typed for x in given])
-    except PromotionError as error:
-        raise Refusal(system, DTYPE, f"{error}.") from None
+    result = common_type(system, [x.typed for x in given])
 
     sources, put = [], 0
     for x in parts:
@@ -218,7 +214,7 @@ def pad(x: Value, pad_width: Any, mode: Any = "constant", *, constant_values: An
     if min(map(min, rows)) < 0:
         raise Refusal(x.system, VALUE, "A width cannot be negative.")
     widths = [(row[0], row[-1]) for row in (rows * x.rank)[: x.rank]]
-    fortran = x.system != "jax" and orders.is_fortran(x.layout) and not is_contiguous(x.layout)
+    fortran = x.system != "jax" and orders.is_only_fortran(x.layout)
     return _padded(
         x, widths, choice(mode, _NUMPY_MODES, "The mode"), range(x.rank) if fortran else None
     )

@@ -12,7 +12,7 @@ import numpy as np
 from ...engine.errors import ShapeError, brief
 from ...engine.relation import AxisMap, along, reading
 from ...systems import orders
-from ...systems.promotion import PromotionError, Typed, promote
+from ...systems.promotion import Typed
 from ..refusals import DTYPE, SHAPE, VALUE, Refusal
 from ..values import Value, allocate, as_scalar, junction
 from .axes import permuted, with_axis
@@ -21,7 +21,7 @@ from .reductions import reduce
 from .reshaping import reshaped
 from .slicing import diagonal_of
 from .stretching import common_shape
-from .table import NUMPY_STYLE, TORCH, TORCH_BOTH, array_of, operation
+from .table import NUMPY_STYLE, TORCH, TORCH_BOTH, array_of, common_type, operation
 
 Label = str | int  # a letter, or an axis under the ellipsis, counted from its end
 Labels = list[Label]
@@ -57,10 +57,7 @@ def _product_type(system: str, operands: Sequence[Value], strict: bool) -> Typed
         raise Refusal(
             system, DTYPE, f"PyTorch multiplies matrices of one numeric type, not {names}."
         )
-    try:
-        return promote(system, [x.typed._replace(rank=1) for x in operands])
-    except PromotionError as error:
-        raise Refusal(system, DTYPE, f"{error}.") from None
+    return common_type(system, [x.typed._replace(rank=1) for x in operands])
 
 
 def _loop_order(operands: Sequence[Value], terms: Sequence[Labels], labels: Labels) -> Labels:

@@ -55,9 +55,7 @@ def reshaped(x: Value, lengths: Ints, copy: bool | None = None) -> Value:
 
 def _is_fortran(x: Value, order: Any, allowed: str) -> bool:
     letter = choice(order.upper() if isinstance(order, str) else order, allowed, "The order")
-    return letter == "F" or (
-        letter == "A" and orders.is_fortran(x.layout) and not is_contiguous(x.layout)
-    )
+    return letter == "F" or (letter == "A" and orders.is_only_fortran(x.layout))
 
 
 @operation("reshape", *NUMPY_METHODS)

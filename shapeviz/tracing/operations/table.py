@@ -12,9 +12,18 @@ from ...engine.errors import ShapeError, brief, whole_number
 from ...engine.limits import MAX_ENTRIES, check_rank
 from ...engine.shape import Origin
 from ...engine.views import Ints
-from ...systems.promotion import FLOAT, category, default_dtype, stored
+from ...systems.promotion import (
+    FLOAT,
+    PromotionError,
+    Scalar,
+    Typed,
+    category,
+    default_dtype,
+    promote,
+    stored,
+)
 from ...systems.things import read_dtype
-from ..refusals import AXIS, VALUE, Errors, Refusal
+from ..refusals import AXIS, DTYPE, VALUE, Errors, Refusal
 from ..values import Value, constant
 
 # An owner is a module, or a library's array type.
@@ -108,6 +117,13 @@ def dtype_of(system: str, dtype: Any) -> DType:
         return stored(system, read_dtype(dtype))
     found = read_dtype(dtype)
     return stored(system, found) if system == "jax" else found
+
+
+def common_type(system: str, operands: Sequence[Typed | Scalar], errors: Errors = DTYPE) -> Typed:
+    try:
+        return promote(system, operands)
+    except PromotionError as error:
+        raise Refusal(system, errors, f"{error}.") from None
 
 
 def array_of(system: str, thing: Any) -> Value:
